@@ -21,13 +21,22 @@ def to_places(centre: Centre, x: Floats) -> Floats:
 
 
 def crowded_cells(places: Floats, depth: int) -> tuple[NDArray[Any], ...]:
-    """The level and count of each cell with several values, and whether they are all equal.
+    """The level and count of each cell with several values, and whether it is marked as tied.
 
-    The cells below one whose values are all equal are left out.
+    A tied cell's values are all equal, and the cells below it are left out.
     """
-    edge, start, stop = np.array([-0.5]), np.array([0]), np.array([places.size])
-    found = []
-    for level in range(depth + 1):
+    # While there are no more cells than values, counting them all is quicker than searching.
+    top = min(places.size.bit_length(), depth)
+    cell = np.floor(places * 2**top).astype(np.intp) + 2 ** (top - 1)
+    counts, found = np.bincount(cell, minlength=2**top), []
+    crowded = np.flatnonzero(counts > 1)
+    edge, stop = crowded / 2**top - 0.5, counts.cumsum()[crowded]
+    start = stop - counts[crowded]
+    for level in reversed(range(top)):
+        counts = counts[::2] + counts[1::2]
+        several = counts.compress(counts > 1)
+        found.append((np.full(several.size, level), several, np.zeros(several.size, bool)))
+    for level in range(top, depth + 1):
         tied = places[start] == places[stop - 1]
         found.append((np.full(tied.size, level), stop - start, tied))
         if tied.all():

@@ -5,7 +5,7 @@ Its variance v is InverseGamma(SHAPE, SCALE), and its mean is N(0, v / PRECISION
 """
 
 import math
-from functools import cache
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import gammaln
@@ -13,6 +13,7 @@ from scipy.special import gammaln
 from bayesnb._inputs import Floats
 
 PRECISION, SHAPE, SCALE = 0.1, 2.0, 0.2
+BATCH = 32
 
 
 def powers(y: Floats) -> Floats:
@@ -36,55 +37,39 @@ def student(clusters: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     return mean, width, power, gammaln(power) - gammaln(shape) - np.log(math.sqrt(np.pi) * width)
 
 
-def draw_mixture(
-    clusters: Floats, mass: float, leftover: float, rng: np.random.Generator
-) -> tuple[Floats, Floats, Floats]:
-    """The weights, means and variances of a random mixture, given the occupied clusters.
+def log_weight(clusters: Floats, mass: float) -> Floats:
+    """Each cluster's term in the log posterior probability of a partition, up to a constant."""
 
-    The unoccupied part is a fresh Dirichlet process. Its stick is broken until, on average, a
-    fraction `leftover` remains, and the last atom takes that.
+    def log_normaliser(_mean: Floats, precision: Floats, shape: Floats, scale: Floats) -> Floats:
+        return gammaln(shape) - shape * np.log(scale) - np.log(precision) / 2
+
+    evidence = log_normaliser(*conjugate(clusters)) - log_normaliser(*conjugate(np.zeros(3)))
+    return math.log(mass) + gammaln(clusters[0]) + evidence
+
+
+def unoccupied_parts(mass: float, leftover: float, rng: np.random.Generator) -> Iterator[Floats]:
+    """Endless draws of the weights, means and variances of the components that hold no data.
+
+    They are a fresh Dirichlet process. Its stick is broken until, on average, a fraction
+    `leftover` remains, and the last atom takes that.
     """
-    fresh = math.ceil(math.log(leftover) / -math.log1p(1 / mass)) + 1
-    remaining = np.zeros(fresh + 1)
-    remaining[0] = 1
-    remaining[1:-1] = np.exp(rng.standard_exponential(fresh - 1).cumsum() / -mass)
-    occupied = rng.standard_gamma(clusters[0])
-    unoccupied = (rng.standard_gamma(mass) + 1e-300) * (remaining[:-1] - remaining[1:])
-    weights = np.concatenate([occupied, unoccupied])
-    mean, precision, shape, scale = conjugate(np.concatenate([clusters, np.zeros((3, fresh))], 1))
+    atoms = math.ceil(math.log(leftover) / -math.log1p(1 / mass)) + 1
+    while True:
+        remaining = np.exp(rng.standard_exponential((BATCH, atoms - 1)).cumsum(axis=1) / -mass)
+        shares = np.abs(np.diff(remaining, prepend=1, append=0))
+        weights = (rng.standard_gamma(mass, (BATCH, 1)) + 1e-300) * shares
+        yield from np.stack([weights, *_draw_parameters(np.zeros((3, BATCH, atoms)), rng)], axis=1)
+
+
+def draw_mixture(clusters: Floats, unoccupied: Floats, rng: np.random.Generator) -> Floats:
+    """The weights, means and variances of a random mixture, given the occupied clusters."""
+    occupied = np.array([rng.standard_gamma(clusters[0]), *_draw_parameters(clusters, rng)])
+    mixture = np.concatenate([occupied, unoccupied], axis=1)
+    mixture[0] /= mixture[0].sum()
+    return mixture
+
+
+def _draw_parameters(clusters: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    mean, precision, shape, scale = conjugate(clusters)
     variances = scale / rng.standard_gamma(shape)
-    means = mean + np.sqrt(variances / precision) * rng.standard_normal(mean.size)
-    return weights / weights.sum(), means, variances
-
-
-def gibbs(y: Floats, mass: float, sweeps: int, rng: np.random.Generator) -> list[Floats]:
-    """The clusters after each sweep, which draws the mixture and then every label at once."""
-    singles = powers(y)
-    # Surplus clusters empty more readily than missing ones appear, so start with plenty.
-    clusters, states = _tally(singles, np.arange(y.size) * 8 // max(y.size, 1)), []
-    for _ in range(sweeps):
-        weights, means, variances = draw_mixture(clusters, mass, 0.01, rng)
-        slope = means / variances
-        height = np.log(weights + 1e-300) - (np.log(variances) + means * slope) / 2
-        odds = np.array([height, slope, -0.5 / variances]).T @ singles
-        odds -= odds.max(axis=0)
-        # Single precision is ample for drawing a label; the floor avoids slow subnormal numbers.
-        odds = odds.astype(np.float32)
-        np.exp(np.maximum(odds, -80, out=odds), out=odds)
-        running = _running_sum(weights.size) @ odds
-        labels = (running < (1 - rng.random(y.size, np.float32)) * running[-1]).sum(0, np.int16)
-        clusters = _tally(singles, labels.astype(np.intp))
-        states.append(clusters)
-    return states
-
-
-@cache
-def _running_sum(size: int) -> np.ndarray:
-    """A product with this matrix is several times quicker than cumsum down the columns."""
-    return np.tri(size, dtype=np.float32)
-
-
-def _tally(singles: Floats, labels: np.ndarray) -> Floats:
-    sizes = np.bincount(labels)
-    sums = (np.bincount(labels, singles[1]), np.bincount(labels, singles[2]))
-    return np.array([sizes, *sums], float).take(sizes.nonzero()[0], axis=1)
+    return mean + np.sqrt(variances / precision) * rng.standard_normal(mean.shape), variances

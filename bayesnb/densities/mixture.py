@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from scipy.special import ndtr, stdtr
 
 from bayesnb._inputs import Floats, as_count, as_number
-from bayesnb.densities import _clusters, _particles
+from bayesnb.densities import _clusters, _gibbs, _particles
 from bayesnb.densities._interface import Posterior, Prior
 
 FILTERS = 4
 KEEP_EVERY = 3  # neighbouring sweeps are nearly alike
+CLUSTER_PENALTY = 1.5  # about what three idle parameters add to a log likelihood
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +35,8 @@ class NormalMixture(Prior["NormalMixturePosterior"]):
         interquartile range over 1.349. The prior then depends on the data, which flatters
         ``log_evidence``: fix both before comparing evidences.
     sweeps : int, default 200
-        Sweeps of the Gibbs sampler; the first quarter is discarded. The predictive density
-        settles long before the number of clusters does.
+        Sweeps of the Gibbs sampler. The first quarter tries two starts and is discarded; the rest
+        go on from the better. The predictive settles long before the number of clusters does.
     particles : int, default 500
         The size of each of four particle filters, which run when ``log_evidence`` is first read.
 
@@ -77,9 +79,21 @@ class NormalMixture(Prior["NormalMixturePosterior"]):
             raise ValueError(
                 "x has values over 1e50 times scale from location; pass a larger scale"
             )
-        states = _clusters.gibbs((data - location) / scale, self.mass, self.sweeps, rng)
-        kept = tuple(states[self.sweeps // 4 :: KEEP_EVERY])
-        return NormalMixturePosterior(data, self, location, scale, kept, int(rng.integers(2**63)))
+        y, filter_seed = (data - location) / scale, int(rng.integers(2**63))
+
+        def posterior(states: list[Floats]) -> NormalMixturePosterior:
+            return NormalMixturePosterior(data, self, location, scale, tuple(states), filter_seed)
+
+        def trial(start: Floats) -> list[Floats]:
+            return [start, *islice(_gibbs.chain(y, start, self.mass, rng), self.sweeps // 8)]
+
+        def merit(states: list[Floats]) -> float:
+            lately = posterior(states[::-KEEP_EVERY][:3])
+            return lately._logpdf(data).sum() - CLUSTER_PENALTY * lately.cluster_counts.mean()
+
+        starts = _gibbs.likeliest_runs(y, self.mass), _gibbs.equal_groups(y)
+        chain = _gibbs.chain(y, max(map(trial, starts), key=merit)[-1], self.mass, rng)
+        return posterior(list(islice(chain, 0, self.sweeps - self.sweeps // 4, KEEP_EVERY)))
 
 
 def _spread(data: Floats) -> float:
@@ -168,10 +182,9 @@ class NormalMixturePosterior(Posterior):
 
     def _draw(self, x: Floats, size: int, rng: np.random.Generator, cumulative: bool) -> Floats:
         y, draws = self._standardise(x)[:, None], np.empty((size, x.size))
-        for row, state in enumerate(rng.integers(len(self._states), size=size)):
-            weights, means, variances = _clusters.draw_mixture(
-                self._states[state], self.prior.mass, 1e-6, rng
-            )
+        fresh = _clusters.unoccupied_parts(self.prior.mass, 1e-6, rng)
+        for row, at in enumerate(rng.integers(len(self._states), size=size)):
+            weights, means, variances = _clusters.draw_mixture(self._states[at], next(fresh), rng)
             z = (y - means) / np.sqrt(variances)
             if cumulative:
                 draws[row] = ndtr(z) @ weights

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.special import logsumexp
 
-from bayesnb.densities import NormalMixture, _particles
+from bayesnb.densities import NormalMixture, _gibbs, _particles
 
 Y = (-1.5, -1.2, -1, -0.1, 0.2, 1, 1.3, 1.6)
 
@@ -101,3 +101,24 @@ def test_refusals_say_what_to_pass():
         NormalMixture().before_data()
     with pytest.raises(ValueError, match="pass a subsample"):
         NormalMixture().fit(np.arange(200_001))
+
+
+@pytest.mark.parametrize("mass", [0.3, 1, 20])
+def test_one_start_is_the_likeliest_partition_into_runs(mass):
+    runs = [p for p in map(sorted, partitions(Y)) if sum(p, ()) == Y]
+    best = max(runs, key=lambda p: len(p) * log(mass) + sum(map(log_block, p)))
+    assert_allclose(_gibbs.likeliest_runs(np.array(Y), mass)[0], [len(run) for run in best])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_default_sweeps_find_a_dozen_separate_humps(seed):
+    rng, centres = np.random.default_rng(seed), 3 * np.arange(12)
+    density = NormalMixture().fit(rng.normal(rng.choice(centres, 3000), 0.4)).pdf
+    assert np.all(density(centres[:-1] + 1.5) < density(centres[:-1]) / 3)
+
+
+def test_the_default_sweeps_leave_no_ripples_on_one_normal():
+    """Two parameters cost 1/n of log score on average; eight unmerged clusters cost 5/n."""
+    samples, grid = np.random.default_rng(0).normal(size=(12, 1000)), np.linspace(-6, 6, 601)
+    errors = [stats.norm.logpdf(grid) - NormalMixture().fit(x).logpdf(grid) for x in samples]
+    assert np.mean(errors @ stats.norm.pdf(grid) * 0.02) < 2.5 / 1000
