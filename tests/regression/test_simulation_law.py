@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import bayesnb as bn
-from bayesnb.regression.simulation.multinomial import cell_scores, score_moments
+from bayesnb.regression.simulation.multinomial import cell_scores, draw_counts, score_moments
 from bayesnb.regression.simulation.run import haar_noise
 
 T = bn.truths
@@ -157,3 +157,14 @@ def test_cell_scores_match_the_binomial_law(trials, p):
     moments = [mean, pmf @ (expected - mean) ** 2, np.log(np.exp(log_pmf + expected / 2).sum())]
     got = np.ravel(score_moments(np.array([float(trials)]), chances[None]))
     assert got == pytest.approx(moments, abs=1e-3)
+
+
+@pytest.mark.parametrize("trials", [5, 1000, 2**31 - 1, 2**31, 2**50])
+def test_drawn_counts_have_the_multinomial_mean_and_covariance(trials):
+    chances = np.array([[0.2, 0.5, 0.3], [0, 0.4, 0.6], [1, 0, 0], [0.1, 0.9, 0]])
+    drawn = draw_counts(trials, chances, 20_000, np.random.default_rng(0))
+    assert np.all(drawn.sum(axis=-1) == trials)
+    for p, counts in zip(chances, drawn.swapaxes(0, 1), strict=True):
+        z = (counts - trials * p) / np.sqrt(trials)
+        assert np.allclose(z.mean(axis=0), 0, atol=4 * 0.5 / np.sqrt(20_000))
+        assert np.allclose(np.cov(z.T), np.diag(p) - np.outer(p, p), atol=0.01)

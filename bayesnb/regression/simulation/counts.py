@@ -15,7 +15,7 @@ from bayesnb.regression.distance import cumulant_cdf
 from bayesnb.regression.laws import Beta
 from bayesnb.regression.models import Discrete
 from bayesnb.regression.simulation.limit import Limit
-from bayesnb.regression.simulation.multinomial import cell_scores
+from bayesnb.regression.simulation.multinomial import cell_scores, draw_counts
 from bayesnb.regression.simulation.run import (
     OCCUPIED,
     SMALL,
@@ -87,7 +87,7 @@ def _from_coarse_counts(design: Trials, size: int, rng: np.random.Generator) -> 
     if size * 2**depth * design.classes > 2**25:
         raise ValueError(f"size must be at most {2 ** (25 - depth) // design.classes:,} here")
     chances = [design.chances(k) for k in range(depth + 1)]
-    drawn = rng.multinomial(int(design.trials[depth]), chances[-1], size=(size, 2**depth))
+    drawn = draw_counts(int(design.trials[depth]), chances[-1], size, rng)
     counts = [level.astype(float) for level in _pyramid(drawn)]
     exact = map(cell_scores, counts, design.trials, chances)
     limit = Limit(design, size, rng)

@@ -7,6 +7,7 @@ such vectors, less the log of the multinomial probability. Classes run along the
 from functools import lru_cache, reduce
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import gammaln, rel_entr, xlog1py, xlogy
 
 from bayesnb._inputs import Floats
@@ -16,6 +17,21 @@ _ENUMERATED = 256
 # t = 1 gives its first two derivatives, the mean and variance of the log probability.
 _STEP = 1e-4
 _POWERS = np.array([0.5, 1 + _STEP * 1j])
+
+
+def draw_counts(trials: int, p: Floats, size: int, rng: np.random.Generator) -> NDArray[np.int64]:
+    """`size` replicates of a cell's counts for each row of p."""
+    # Generator's binomial draws changed in numpy 2.5, and the book's printed results with them.
+    # RandomState's never change, but on Windows it takes 32 bits; past that the two agree.
+    frozen = trials < 2**31
+    source = np.random.RandomState(rng.bit_generator) if frozen else rng
+    unassigned = p[:, ::-1].cumsum(axis=1)[:, ::-1]
+    counts = np.zeros((size, *p.shape), np.int32 if frozen else np.int64)
+    counts[..., -1] = trials
+    for j, share in enumerate((p / np.where(unassigned > 0, unassigned, 1)).T[:-1]):
+        counts[..., j] = source.binomial(counts[..., -1], share)
+        counts[..., -1] -= counts[..., j]
+    return counts.astype(np.int64)
 
 
 def deviance(x: Floats, mean: Floats) -> Floats:
