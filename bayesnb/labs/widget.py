@@ -109,12 +109,16 @@ def _ipywidget(control: Control, value: Any) -> ipywidgets.ValueWidget:
         kind = ipywidgets.IntSlider if whole else ipywidgets.FloatSlider
         low, high = min(control.values[0], value), max(control.values[-1], value)
         # The browser snaps to the steps, so a lab that opens between them gets finer ones.
-        fine = 1 if whole else 10.0 ** int(Decimal(f"{value:.12g}").as_tuple().exponent)
-        step = control.step if value in control.values else min(control.step, fine)
+        fine = 1 if whole else min(map(_last_place, (value, control.values[0], control.step)))
+        step = control.step if value in control.values else fine
         readout = "d" if whole else ".6"
         return kind(value=value, min=low, max=high, step=step, readout_format=readout, **common)
     kind = ipywidgets.SelectionSlider if isinstance(control, Slider) else ipywidgets.Dropdown
     return kind(options=control.texts, index=control.position(value), **common)
+
+
+def _last_place(number: float) -> float:
+    return 10.0 ** int(Decimal(f"{number:.12g}").as_tuple().exponent)
 
 
 def _value(control: Control, widget: ipywidgets.ValueWidget) -> Any:

@@ -68,6 +68,15 @@ lab = lab_of(lambda n: (X, shapes["line"](n)), lambda n: f"ends at {{height(n)}}
     assert "ends at 6" in repr(notebook["lab"].at(n=3))
 
 
+@pytest.mark.parametrize(("low", "step"), [(0.55, 0.1), (0.5, 0.25), (1, 2)])
+@pytest.mark.parametrize("opening", [0.7, 0.123, 2, 4.0])
+def test_a_widget_that_opens_off_its_grid_can_reach_both(low, step, opening):
+    lab = lab_of(lambda r: (X, r * X), "a line", r=Slider("r", low, 3, step=step))
+    slider = lab.at(r=opening).widget().controls["r"]
+    steps = (np.array([opening, *lab.controls["r"].values]) - slider.min) / slider.step
+    assert np.allclose(steps, steps.round(), rtol=0)
+
+
 def test_the_widget_computes_off_the_grid_and_recovers_from_an_error():
     lab = lab_of(
         lambda r: (X, X / (1 // r)), lambda r: f"r is {r}", r=Slider("r", 0.5, 2, step=0.5)
