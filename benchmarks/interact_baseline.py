@@ -11,7 +11,7 @@ from bayesnb.labs import COLORS, Lab, Points, Slider
 
 def show(lab: Lab) -> None:
     def draw(**texts: str) -> None:
-        state = {name: c.values[c.texts.index(texts[name])] for name, c in lab.controls.items()}
+        state = {name: each.resolve(texts[name]) for name, each in lab.controls.items()}
         _, axes = plt.subplots(
             1, len(lab.panels), figsize=(3.5 * len(lab.panels), 3), squeeze=False
         )

@@ -20,7 +20,8 @@ from tests.support.browsing import chromium, confined_page, served
 from tests.support.jupyter import jupyterlab, open_notebook, run_all
 
 MEASURE = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-MOVES = 9
+# The wait for a frame is most of the site's time, so its median needs more moves to settle.
+MOVES = {"site": 27, "jupyter": 9, "interact": 9}
 BASELINE = f"""
 import sys; sys.path.append({os.fspath(ROOT)!r})
 from benchmarks.interact_baseline import show as show_with_interact
@@ -29,7 +30,7 @@ show_with_interact(Out[max(Out)])
 
 
 @cache
-def tour(lab: Lab) -> tuple[list[tuple[int, int, bool]], str]:
+def tour(lab: Lab, length: int) -> tuple[list[tuple[int, int, bool]], str]:
     """Steps of each control in turn, whether each changes what is shown, and the last sentence."""
     controls = list(lab.controls.items())
     places = [control.position(lab.state[name]) for name, control in controls]
@@ -40,7 +41,7 @@ def tour(lab: Lab) -> tuple[list[tuple[int, int, bool]], str]:
         return lab.sentence(state), [rule(state).tobytes() for _, _, rule in lab.moving]
 
     moves = []
-    for i in islice(cycle(range(len(controls))), MOVES):
+    for i in islice(cycle(range(len(controls))), length):
         if not 0 <= places[i] + ways[i] < len(controls[i][1]):
             ways[i] *= -1
         before = shown()
@@ -50,7 +51,7 @@ def tour(lab: Lab) -> tuple[list[tuple[int, int, bool]], str]:
 
 
 def measure(element: Locator, lab: Lab, kind: str) -> list[dict]:
-    moves, sentence = tour(lab)
+    moves, sentence = tour(lab, MOVES[kind])
     found = element.evaluate(MEASURE, {"kind": kind, "moves": moves})
     if found["text"] != sentence.strip():
         raise AssertionError(f"{lab.name} ({kind}) ends on {found['text']!r}, not {sentence!r}")
@@ -114,7 +115,8 @@ def summarise(rows: list[dict], new_shards: list[float]) -> None:
     )
     report(f"Site, {len(rows)} labs", spread(site, " ms"), "each 16 ms", max(site) <= 16)
     report("  times faster than interact", spread(site_gain, ""), "each 20", min(site_gain) >= 20)
-    report("  with a new shard", spread(new_shards, " ms"), "50 ms", max(new_shards) < 50)
+    case = f"  {len(new_shards)} moves to a new shard"
+    report(case, spread(new_shards, " ms"), "each 50 ms", max(new_shards) < 50)
     report("JupyterLab", spread(jupyter, " ms"), "each 100 ms", max(jupyter) <= 100)
     gain = median(jupyter_gain)
     report("  times faster than interact", spread(jupyter_gain, ""), "median 12", gain >= 12)

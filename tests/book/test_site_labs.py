@@ -63,6 +63,5 @@ def linked_text(page, query, name):
     """The sentence that a link shows, and the values that it sets."""
     (lab,) = (lab for lab in labs_of(f"book/{page}") if lab.name == name)
     texts = {key.removeprefix(f"{name}."): text for key, text in parse_qsl(query)}
-    controls = lab.controls
-    state = {key: controls[key].values[controls[key].texts.index(t)] for key, t in texts.items()}
+    state = {key: lab.controls[key].resolve(text) for key, text in texts.items()}
     return " ".join([lab.sentence(lab.state | state), *texts.values()])
