@@ -43,26 +43,31 @@ def bootstrap():
 
 
 def mixture(name, draw):
-    """Both sides fit 1,000 values, and are scored on 10,000 more."""
-    rng = np.random.default_rng(0)
-    x, held_out = draw(rng, 1000), draw(rng, 10_000)
-    ours = densities.NormalMixture()
+    """Both sides fit 1,000 values and are scored on 10,000 more, for each of eight samples."""
+    ours, settled = densities.NormalMixture(), densities.NormalMixture(sweeps=5000)
     peer = BayesianGaussianMixture(
         n_components=10, weight_concentration_prior=1, max_iter=5000, random_state=0
     )
-    our_time, their_time = seconds(lambda: ours.fit(x), lambda: peer.fit(x[:, None]), rounds=7)
-    if not peer.converged_:
-        raise AssertionError(f"{name}: scikit-learn has not converged")
-    # Its score_samples is a lower bound, so it is given the better of that and the fitted density.
-    sd = np.sqrt(peer.covariances_.ravel())
-    fitted = np.log(stats.norm.pdf(held_out[:, None], peer.means_.ravel(), sd) @ peer.weights_)
-    theirs = max(fitted, peer.score_samples(held_out[:, None]), key=np.mean)
-    gains = ours.fit(x).logpdf(held_out) - theirs
-    ratio, gain, error = their_time / our_time, gains.mean(), stats.sem(gains)
+
+    def one_sample(rng):
+        x, held_out = draw(rng, 1000), draw(rng, 10_000)
+        times = seconds(lambda: ours.fit(x), lambda: peer.fit(x[:, None]), rounds=3)
+        if not peer.converged_:
+            raise AssertionError(f"{name}: scikit-learn has not converged")
+        # score_samples is a lower bound, so it is given the better of that and the fitted density.
+        sd = np.sqrt(peer.covariances_.ravel())
+        fitted = np.log(stats.norm.pdf(held_out[:, None], peer.means_.ravel(), sd) @ peer.weights_)
+        theirs = max(fitted.mean(), peer.score(held_out[:, None]))
+        return *times, *(each.fit(x).logpdf(held_out).mean() - theirs for each in (ours, settled))
+
+    found = [one_sample(np.random.default_rng(seed)) for seed in range(8)]
+    our_times, their_times, gains, settled_gains = np.transpose(found)
+    ratio, gain, error = np.median(their_times / our_times), gains.mean(), stats.sem(gains)
     report(
         f"Dirichlet mixture, 1,000 values, {name}",
-        f"{our_time * 1e3:.4g} ms; scikit-learn {their_time * 1e3:.4g} ms; {ratio:.3g} times "
-        f"faster; held-out log score {gain:+.4f} ± {error:.4f} a value",
+        f"{np.median(our_times) * 1e3:.4g} ms; scikit-learn {np.median(their_times) * 1e3:.4g} ms; "
+        f"{ratio:.3g} times faster; held-out log score {gain:+.4f} ± {error:.4f} a value, and "
+        f"{settled_gains.mean():+.4f} after 5,000 sweeps",
         "2 times, at a score no lower within two standard errors",
         ratio >= 2 and gain > -2 * error,
     )

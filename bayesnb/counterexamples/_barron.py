@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, gammaln, ndtri, roots_sh_legendre
+from scipy.special import expit, ndtri, roots_sh_legendre
 
 from bayesnb._inputs import Floats, as_sample, read_only, require_option
+from bayesnb._rising import log_rising_ratio
 
 _LARGEST_SAMPLE = 100_000
 _SMALLEST_GAP = 1e-13  # about two million terms of the sum
@@ -170,14 +171,7 @@ def _log_likelihood(resolution: Floats, occupied: Floats, n: int) -> Floats:
 
 def _log_falling(a: Floats, k: Floats) -> Floats:
     """Log of a (a - 1) ... (a - k + 1) / a**k."""
-    # For large a the log-gammas cancel to noise, so Stirling's series is differenced by hand.
-    rest = np.maximum(a - k, 50)
-    result = (rest + 0.5) * np.log1p(k / rest) - k
-    result += (1 / a - 1 / rest) / 12 - (1 / (a * a * a) - 1 / (rest * rest * rest)) / 360
-    small = a - k < 50
-    a, k = a[small], k[small]
-    result[small] = gammaln(a + 1) - gammaln(a - k + 1) - k * np.log(a)
-    return result
+    return log_rising_ratio(a - k + 1, k) + k * np.log1p((1 - k) / a)
 
 
 def _log_smooth_integral(n: int, total: float, prior: str) -> float:

@@ -73,7 +73,7 @@ class Cells:
         start = np.zeros(copies, np.intp)
         return cls(places, 0, np.full(copies, -0.5), start, start + places.size)
 
-    @property
+    @cached_property
     def counts(self) -> NDArray[np.intp]:
         return self.stop - self.start
 

@@ -124,10 +124,8 @@ class Prior(ABC, Generic[Fitted]):
         rng : int or numpy.random.Generator, default 0
             Only approximate posteriors use it.
         """
-        data, generator = (
-            np.sort(as_sample(x, "x", at_most=self._largest_sample)),
-            as_generator(rng),
-        )
+        data = np.sort(as_sample(x, "x", at_most=self._largest_sample))
+        generator = as_generator(rng)
         if rounding is None:
             rounding = 0 if self._expects_ties else guess_rounding(data)
         rounding = as_number(rounding, "rounding", at_least=0)

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy.special import gammaln, logsumexp
 
 from bayesnb._inputs import Floats, as_count, as_number, read_only
+from bayesnb._rising import log_rising_ratio
 from bayesnb.densities._centre import Centre
 from bayesnb.densities._interface import Posterior, Prior
-from bayesnb.densities._rising import log_rising_ratio
 
 NEGLIGIBLE = 30  # a term this many nats below the sum is 1e-13 of it
 SPOT_CHECKS_FROM = 2000  # the cost of the full sum grows like the square of its length

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayesnb._inputs import Floats, as_count, as_number
+from bayesnb._rising import log_rising_ratio
 from bayesnb.densities._cells import Cells, crowded_cells, to_places
 from bayesnb.densities._centre import Centre
 from bayesnb.densities._interface import Posterior, Prior
-from bayesnb.densities._rising import log_rising_ratio
 
 LISTED_LEVELS = 1100  # any two floats part above this level
 DRAWN_LEVELS = 40
@@ -186,15 +186,17 @@ class PolyaTreePosterior(Posterior):
             parent, right = cells, places >= cells.middle
             cells = parent.child(right)
             on_right = np.where(right, cells.counts, parent.counts - cells.counts)
-            _, first, shared = np.unique(parent.edge, return_index=True, return_inverse=True)
+            first = np.append(True, parent.edge[1:] != parent.edge[:-1])[: x.size]  # in its cell
             shapes = a + on_right[first], a + (parent.counts - on_right)[first]
-            to_right = rng.beta(*shapes, (size, first.size))[:, shared]
+            to_right = rng.beta(*shapes, (size, shapes[0].size)).take(first.cumsum() - 1, axis=1)
             share = np.where(right, to_right, 1 - to_right)
             below += mass * (1 - share) * (right != (cells.level == 1))
             mass *= share
             mean_mass *= (a + cells.counts) / (2 * a + parent.counts)
         if cumulative:
             return below + mass * (places - cells.edge) * 2.0**cells.level
+        if cells.level == self.prior.depth:
+            return mass * 2.0**cells.level * np.exp(self.prior.centre.logpdf(x))
         # The undrawn levels multiply to a factor with a known mean; its variance is the prior's.
         variance = self.prior._log_together(np.array([2]), np.array([cells.level]))
         log_rest = rng.normal(-variance / 2, np.sqrt(variance), mass.shape)

@@ -47,5 +47,5 @@ def log_odds(increments: Floats, score: Floats, log_w: Floats) -> tuple[Floats, 
 
 def probabilities(odds: Floats) -> Floats:
     """Normalise the rows from `log_odds`, whose largest entries are near zero."""
-    chances = np.exp(odds)
+    chances = np.exp(odds, out=np.zeros(odds.shape), where=~(odds < -746))  # underflow is slow
     return chances / chances.sum(axis=1, keepdims=True)

@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.special import betaln
 
+from bayesnb._rising import log_rising_ratio
 from bayesnb.densities import PolyaTree
-from bayesnb.densities._rising import log_rising_ratio
 
 
 def urn_evidence(x, a, depth):
