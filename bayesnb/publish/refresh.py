@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode, from_dict
 
-from bayesnb.publish import cells, files, grading, kernel, slides
+from bayesnb.publish import BookError, cells, files, grading, kernel, slides
 
 WRITTEN_BY_HAND = ("tags", "mistake", "alt")
 METADATA = {
@@ -17,11 +17,13 @@ METADATA = {
 
 
 def refresh(paths: Sequence[Path]) -> None:
-    """Run each notebook and rewrite it. One that fails is left as it was."""
+    """Run each notebook and rewrite it, unless it fails or someone saves it meanwhile."""
 
     async def one(path: Path) -> None:
-        notebook = cells.read(path)
+        before, notebook = path.read_bytes(), cells.read(path)
         await kernel.run(notebook, str(path), labs="still")
+        if path.read_bytes() != before:
+            raise BookError(f"{path} was saved while it ran, so it is left alone. Refresh again.")
         tidy(notebook)
         files.write(path, cells.text(notebook))
         print(f"Refreshed {path}", flush=True)

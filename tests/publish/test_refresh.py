@@ -18,6 +18,15 @@ def test_outputs_are_stored_and_a_failing_notebook_is_left_alone(tmp_path):
     assert list(cell.metadata) == ["slideshow"]
 
 
+def test_an_edit_saved_during_the_run_is_kept(tmp_path):
+    path = tmp_path / "edited.ipynb"
+    source = f"# %%\nimport pathlib\npathlib.Path({str(path)!r}).write_text('an edit')"
+    files.write(path, cells.text(tiny.notebook(source)))
+    with pytest.raises(BookError, match="saved while it ran"):
+        refresh.refresh([path])
+    assert path.read_text() == "an edit"
+
+
 def test_the_same_cells_give_the_same_file():
     source = "# %%\nx = 1\n# %%\nx = 1"
     assert cells.text(tiny.notebook(source)) == cells.text(tiny.notebook(source))
