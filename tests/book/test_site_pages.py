@@ -21,6 +21,14 @@ PROSE = """() => {
 }"""
 
 
+BROKEN_WORDS = """() => [...document.querySelectorAll("article :is(td, th) > p")]
+    .flatMap((paragraph) => [...paragraph.childNodes].filter((node) => node.data))
+    .flatMap((text) => [...text.data.matchAll(/[a-z]+/gi)].filter((word) => {
+        const range = new Range();
+        range.setStart(text, word.index);
+        range.setEnd(text, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+    }).map(String))"""
 SIDEWAYS = """() => [...document.querySelectorAll(".bd-article :not(.math, .math *, svg *)")]
   .filter((box) => box.scrollWidth > box.clientWidth + 1)
   .filter((box) => ["auto", "scroll"].includes(getComputedStyle(box).overflowX))
@@ -71,6 +79,7 @@ def test_a_page_is_typeset_and_readable_in_both_themes_and_on_a_phone(browser, s
         assert violations(page, {"runOnly": rules}) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         assert page.evaluate(SIDEWAYS) == []
+        assert page.evaluate(BROKEN_WORDS) == []
         page.set_viewport_size({"width": 1366, "height": 900})
         page.wait_for_function("!document.querySelector('span.math[tabindex]')")
         assert page.faults == []

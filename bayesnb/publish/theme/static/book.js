@@ -9,7 +9,22 @@
   // Search fetches pages for its excerpts, which a browser forbids on file://.
   if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;
 
-  // Whatever is too wide scrolls in its own box, which the keyboard must be able to reach.
+  // A table that is too wide becomes a list of its rows, each cell beside its column's name.
+  function stackIfTooWide(box) {
+    box.classList.remove("stacked");
+    for (const name of box.querySelectorAll(".column-name")) name.remove();
+    const headings = box.querySelectorAll("thead th");
+    if (box.scrollWidth <= box.clientWidth || !headings.length) return;
+    box.classList.add("stacked");
+    for (const cell of box.querySelectorAll("td")) {
+      const heading = headings[cell.cellIndex];
+      const name = Object.assign(document.createElement("b"), { className: "column-name" });
+      name.append(...(heading.firstElementChild ?? heading).cloneNode(true).childNodes);
+      cell.prepend(name);
+    }
+  }
+
+  // Whatever else is too wide scrolls in its own box, which the keyboard must be able to reach.
   function markScrollers() {
     const article = document.querySelector("main");
     // A formula that no longer scrolls must lose its fade and padding before it is measured.
@@ -17,6 +32,7 @@
       formula.removeAttribute("tabindex");
       formula.classList.remove("too-wide");
     }
+    article.querySelectorAll(".pst-scrollable-table-container").forEach(stackIfTooWide);
     const inline = [...article.querySelectorAll("span.math")].map((span) => {
       const line = span.parentElement.closest("p, li, dd, dt, div, summary");
       return [span, span.scrollWidth || span.offsetWidth, line.clientWidth];
