@@ -46,8 +46,8 @@ def chain(y: Floats, clusters: Floats, mass: float, rng: np.random.Generator) ->
         odds = np.array([height, slope, -0.5 / variances]).T @ singles
         odds -= odds.max(axis=0)
         # Single precision is ample for drawing a label; the floor avoids slow subnormal numbers.
-        odds = odds.astype(np.float32)
-        np.exp(odds.clip(-80, 0, out=odds), out=odds)
+        odds = odds.clip(-80, 0, out=odds).astype(np.float32)
+        np.exp(odds, out=odds)
         running = _running_sum(weights.size) @ odds
         labels = (running < (1 - rng.random(y.size, np.float32)) * running[-1]).sum(0, np.int16)
         clusters = _tally(singles, labels.astype(np.intp))

@@ -89,8 +89,9 @@ def test_default_units_follow_the_data(shift, unit):
     assert_allclose(moved.log_evidence + x.size * log(unit), plain.log_evidence, atol=1e-6)
 
 
-def test_a_wild_outlier_does_not_blur_the_rest():
-    x = np.append(np.random.default_rng(0).normal(size=500), 1e9)
+@pytest.mark.parametrize("outlier", [1e9, -1e9, 1e37])
+def test_a_wild_outlier_does_not_blur_the_rest(outlier):
+    x = np.append(np.random.default_rng(0).normal(size=500), outlier)
     assert_allclose(NormalMixture().fit(x).pdf(0), (2 * pi) ** -0.5, rtol=0.15)
 
 
