@@ -10,8 +10,7 @@ import urllib.request
 import pytest
 
 from tests.support.book import PAGES, ROOT
-
-ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+from tests.support.locales import ASCII_LOCALE
 
 
 def run(*command, **options):

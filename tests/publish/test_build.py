@@ -12,8 +12,8 @@ from bs4 import BeautifulSoup
 from bayesnb.publish.book import PACKAGE
 from tests.publish import tiny
 from tests.support.browsing import confined_page, served
+from tests.support.locales import ASCII_LOCALE
 
-ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 JUPYTER_BOOK = (
     "-Xutf8",
     "-c",

@@ -17,11 +17,12 @@ CHAPTER = "decisions/18-how-much-data.ipynb"
 
 
 def nbgrader(course, command):
+    # nbgrader runs alembic by name, and alembic reads its own path in the locale's encoding.
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     result = subprocess.run(
         [sys.executable, "-m", "nbgrader", command, "week"],
         cwd=course,
-        # nbgrader runs alembic by name, and the environment may not be activated.
-        env=os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]},
+        env=os.environ | {"PATH": path, "LC_ALL": "C.UTF-8"},
         capture_output=True,
     )
     assert result.returncode == 0, result.stderr.decode(errors="replace")
