@@ -123,3 +123,11 @@ def test_the_default_sweeps_leave_no_ripples_on_one_normal():
     samples, grid = np.random.default_rng(0).normal(size=(12, 1000)), np.linspace(-6, 6, 601)
     errors = [stats.norm.logpdf(grid) - NormalMixture().fit(x).logpdf(grid) for x in samples]
     assert np.mean(errors @ stats.norm.pdf(grid) * 0.02) < 2.5 / 1000
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_default_sweeps_find_spikes_on_top_of_a_hump(seed):
+    rng, spikes = np.random.default_rng(seed), np.linspace(-1, 1, 5)
+    x = np.append(rng.normal(size=1000), rng.normal(rng.choice(spikes, 1000), 0.1))
+    density = NormalMixture().fit(x).pdf
+    assert np.mean(density(spikes[:-1] + 0.25)) < 0.6 * np.mean(density(spikes))

@@ -102,3 +102,11 @@ def test_a_growth_that_cannot_take_an_array_is_named(growth):
 def test_draws_keep_their_mean_when_the_undrawn_levels_matter():
     draws = PolyaTree(growth=1.2, strength=3).before_data().sample(0.3, size=4000, rng=0)
     assert abs(draws.mean() - 1) < 4 * stats.sem(draws) < 0.15
+
+
+@pytest.mark.parametrize("depth", [1, 5, 40, 41, None])
+def test_draws_from_a_centred_tree_average_to_its_predictive(depth):
+    post = PolyaTree(depth=depth, centre=stats.norm(10, 3)).fit([6, 9, 9.5, 14])
+    x = [4, 9.2, 10.1, 15]
+    draws = post.sample(x, size=4000, rng=0)
+    assert np.all(np.abs(draws.mean(axis=0) - post.pdf(x)) < 4 * stats.sem(draws))
