@@ -29,9 +29,9 @@ BROKEN_WORDS = """() => [...document.querySelectorAll("article :is(td, th) > p")
         range.setEnd(text, word.index + word[0].length);
         return range.getClientRects().length > 1;
     }).map(String))"""
-SIDEWAYS = """() => [...document.querySelectorAll(".bd-article :not(.math, .math *, svg *)")]
-  .filter((box) => box.scrollWidth > box.clientWidth + 1)
-  .filter((box) => ["auto", "scroll"].includes(getComputedStyle(box).overflowX))
+SIDEWAYS = """() => [...document.querySelectorAll("main :not(.math, .math *, svg *)")]
+  .filter((box) => box.clientWidth > 2 && box.scrollWidth > box.clientWidth + 1)
+  .filter((box) => getComputedStyle(box).overflowX != "visible")
   .map((box) => box.textContent.slice(0, 80))"""
 
 
