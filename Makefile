@@ -3,6 +3,8 @@
 PYTHON ?= python3
 VENV_PYTHON := .venv/bin/python
 INSTALL := $(VENV_PYTHON) -m pip install --disable-pip-version-check -c requirements.txt -e
+# Python 3.11 reads .pth files in the locale's encoding, so ours must not spell out the checkout's path.
+RELINK := for link in .venv/lib/*/site-packages/*bayesnb.pth; do echo ../../../.. >"$$link"; done
 
 # pip and Jupyter must read UTF-8 paths and files whatever the locale.
 export PYTHONUTF8 := 1
@@ -33,8 +35,10 @@ bench: .venv/.installed-bench
 
 .venv/.installed: .venv/.created pyproject.toml requirements.txt
 	$(INSTALL) .
+	@$(RELINK)
 	@touch $@
 
 .venv/.installed-%: .venv/.created pyproject.toml requirements.txt
 	$(INSTALL) ".[$*]"
+	@$(RELINK)
 	@touch $@ .venv/.installed

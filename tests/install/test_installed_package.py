@@ -94,3 +94,16 @@ def test_a_git_url_installs_the_same_files_as_the_wheel(environment, repository)
     pip(environment, "install", "--no-deps", f"git+{repository.as_uri()}")
     assert installed_files(environment) == from_wheel
     assert b"notebooks" in run(environment / "bin/bayesnb", "--help")
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_sets_up_a_clone_in_an_awkward_path_and_locale(repository, tmp_path):
+    clone, env = tmp_path / "mon répertoire", os.environ | ASCII_LOCALE | {"PIP_COMPILE": "0"}
+    run("git", "clone", "-q", repository, clone)
+    run(
+        "make", ".venv/.installed", f"PYTHON={os.path.realpath(sys.executable)}", cwd=clone, env=env
+    )
+    # Kernels start in other folders, and must find the clone's own package.
+    where = "import bayesnb; print(bayesnb.__file__)"
+    found = run(clone / ".venv/bin/python", "-Xutf8", "-c", where, cwd=tmp_path, env=env)
+    assert (clone / "bayesnb/__init__.py").samefile(found.decode().strip())
