@@ -11,6 +11,7 @@ from bayesnb.regression.covariates import Counts, Interval, Keys, blockwise
 from bayesnb.regression.design import Analysis, Design, Score, Terms, total_score
 
 _BLOCK = 2**17  # values at a time, so that every pass but the first runs in the cache
+_ROW = 2**13
 _LARGEST_COPY = 2**20
 
 
@@ -114,15 +115,22 @@ def _haar_squares(values: NDArray[Any], origin: float, scale: float) -> tuple[fl
 
 def _halve(block: Floats, buffers: list[Floats]) -> list[Floats]:
     """Fill each buffer with the last one's pair sums, and return the pairs' squared differences."""
-    squares, before = [], None
+    squares, before = [], _squared(block)
     for sums in buffers:
         np.add(block[::2], block[1::2], out=sums)
         # (a - b)**2 = 2 (a**2 + b**2) - (a + b)**2 saves a pass, where it costs few digits.
-        whole, before = 2 * (block @ block if before is None else before), sums @ sums
+        whole, before = 2 * before, _squared(sums)
         if block.size < 2**12 or not whole - before > 1e-4 * whole:
-            differences = block[::2] - block[1::2]
-            squares.append(differences @ differences)
+            squares.append(_squared(block[::2] - block[1::2]))
         else:
             squares.append(whole - before)
         block = sums
     return squares
+
+
+def _squared(values: Floats) -> Floats:
+    """In short rows: BLAS would share a longer one among cores, and so spoil their caches."""
+    if values.size <= _ROW:
+        return values @ values
+    rows = values.reshape(-1, _ROW)
+    return np.vecdot(rows, rows).sum()
