@@ -56,13 +56,13 @@ class Distance:
 
     def pooled(self) -> Self:
         """The same law, with like groups merged."""
-        _, kind = np.unique(self.errors.kinds(), return_inverse=True)
-        shares = np.asarray(np.bincount(kind, self.shares), float)
+        kinds = self.errors.kinds()
+        order = np.argsort(kinds, kind="stable")
+        starts = np.flatnonzero(np.diff(kinds[order], prepend=-1))
+        shares = np.add.reduceat(self.shares[order], starts)
 
         def average(values: Floats) -> Floats:
-            rows = values.reshape(-1, kind.size) * self.shares
-            sums = np.array([np.bincount(kind, row) for row in rows])
-            return sums.reshape(*values.shape[:-1], -1) / shares
+            return np.add.reduceat((values * self.shares).take(order, -1), starts, -1) / shares
 
         return replace(self, errors=self.errors.map(average), shares=shares)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln, rel_entr, xlog1py, xlogy
+from scipy.special import betaln, gammaln, rel_entr, xlog1py, xlogy
 
 from bayesnb._inputs import Floats
 
@@ -55,6 +55,11 @@ def deviance(x: Floats, mean: Floats) -> Floats:
 
 def _deviance_series(gap: Floats, u: Floats) -> Floats:
     return gap * u * (1 / 2 - u * (1 / 6 - u * (1 / 12 - u / 20)))
+
+
+def log_ways(trials: float, successes: ArrayLike) -> Floats:
+    """The logarithm of the binomial coefficient."""
+    return -np.log1p(trials) - betaln(np.add(successes, 1), np.subtract(trials + 1, successes))
 
 
 def stirling_rest(x: Floats) -> Floats:

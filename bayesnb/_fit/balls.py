@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from bayesnb._ball_mass import Distance, residuals
+from bayesnb._design.covariates import Counts
 from bayesnb._fit.curves import Curves
 from bayesnb._inputs import Floats, read_only
-from bayesnb._numerics import NEGLIGIBLE, refusing_overflow
+from bayesnb._numerics import NEGLIGIBLE, TINY, refusing_overflow
 from bayesnb._truth import Truth
 from bayesnb.models.laws import Law
 
@@ -103,13 +106,8 @@ class _Balls:
     """The cells of each theory, set against one truth."""
 
     def __init__(self, curves: Curves, f: Truth, radii: Floats, rng: np.random.Generator) -> None:
-        self.curves, self.design, self.f, self.radii, self.rng = (
-            curves,
-            curves.design,
-            f,
-            radii,
-            rng,
-        )
+        self.curves, self.design = curves, curves.design
+        self.f, self.radii, self.rng = f, radii, rng
         depth = self.design.depth
         self.last = depth if curves.tail is None else int(min(self.design.digits, _SETTLED))
         self.missed = residuals(f, self.last)
@@ -117,54 +115,76 @@ class _Balls:
         self.resolved = depth
         if self.design.later_digits_known:
             self.resolved = max(_PROJECTED, min(len(self.design.values).bit_length(), 24))
-        self._listed: dict[int, tuple[Floats, Floats, Floats]] = {}
 
     def parts(self) -> Iterator[_Part]:
         depth = self.design.depth
         weights = self.curves.spread(max(self.last, depth))
+        alike = []  # the finest theories, which all have the same subjects in their cells
         for k in map(int, np.flatnonzero(weights > NEGLIGIBLE)):
             level = min(k, self.last)
-            targets_known = level <= self.resolved or self.missed[self.resolved] == 0
             # Theories whose few cells need draws are never skipped, so that the draws for one
             # radius do not depend on the others asked for.
-            if 0 < 2**level - 1 < _FEW_CELLS and not (self._normal and targets_known):
+            if 0 < 2**level - 1 < _FEW_CELLS and not (self._normal and self._targets_known(k)):
                 yield self._by_drawing(level, weights[k])
             elif k > depth and not self.design.later_digits_known:
                 yield self._later_theories(weights * (np.arange(weights.size) >= k))
                 return
-            elif self.missed[level] < self.radii.max(initial=0) ** 2:
-                yield self._one_theory(k, weights[k], targets_known)
+            elif self.missed[level] >= self.radii.max(initial=0) ** 2:
+                continue
+            elif level == 0:
+                yield self._constant(k, weights[k])
+            elif k > max(depth, self.resolved):
+                alike.append(k)
+            else:
+                yield self._theories(np.array([k]), weights)
+        if alike:
+            yield self._theories(np.array(alike), weights)
 
-    @property
+    @cached_property
     def _normal(self) -> bool:
         return self._empty(0).errors(self.f.mean).exact if self.curves.tail else True
 
-    def _one_theory(self, k: int, weight: float, targets_known: bool) -> _Part:
-        level = min(k, self.last)
-        law, target = self._occupied(k)
-        if level == 0 and target.ndim == 1:
-            reach = np.sqrt(np.maximum(self.radii**2 - self.missed[0], 0))
-            return _Part(weight, "exact", weight * self._chances(k) @ law.within(target, reach))
-        if level == 0:
+    def _targets_known(self, k: int) -> bool:
+        return min(k, self.last) <= self.resolved or self.missed[self.resolved] == 0
+
+    def _constant(self, k: int, weight: float) -> _Part:
+        variants, chances = self._variants(k, weight)
+        law, target = self._occupied(k, variants)
+        if target.ndim > 1:
             return self._by_drawing(0, weight)
-        width = 0.5**level
-        distance = self._pooled(level, law, target)
-        if (rest := 1 - width * len(target)) > 0:
-            about_mean = target - self.f.mean
-            mean = -width * about_mean.sum(axis=0) / rest
-            square = (self.missed[0] - self.missed[level] - width * np.sum(about_mean**2)) / rest
-            variance = np.maximum(square - np.sum(mean**2), 0)
-            prior = self._empty(k, np.arange(self._chances(k).size))
-            distance = distance.with_empty(prior, self.f.mean + mean, variance)
-        return self._mixed(distance, weight * self._chances(k), targets_known)
+        reach = np.sqrt(np.maximum(self.radii**2 - self.missed[0], 0))
+        return _Part(weight, "exact", weight * chances @ law.within(target, reach))
+
+    def _theories(self, theories: Counts, weights: Floats) -> _Part:
+        """Theories whose occupied cells differ only in width, on an axis after the variants'."""
+        k, levels = int(theories[0]), np.minimum(theories, self.last)
+        variants, chances = self._variants(k, weights[theories].sum())
+        law, target = self._occupied(k, variants)
+        first, widths = self._pooled(levels[0], law, target), 0.5**levels
+        distance = replace(
+            first,
+            k=levels,
+            floor=self.missed[levels],
+            errors=first.errors.map(lambda values: values[:, np.newaxis]),
+            shares=np.outer(widths / widths[0], first.shares),
+        )
+        if (rest := 1 - widths * len(target)).any():
+            about_mean, rest = target - self.f.mean, np.maximum(rest, TINY)
+            mean = np.multiply.outer(-widths / rest, about_mean.sum(axis=0))
+            square = (self.missed[0] - distance.floor - widths * np.sum(about_mean**2)) / rest
+            variance = np.maximum(square - np.square(mean).reshape(rest.size, -1).sum(axis=1), 0)
+            variance = variance.reshape(-1, *[1] * np.ndim(self.f.mean))
+            distance = distance.with_empty(self._empty(k, variants), self.f.mean + mean, variance)
+        return self._mixed(distance, np.outer(chances, weights[theories]), self._targets_known(k))
 
     def _later_theories(self, weights: Floats) -> _Part:
         n = self.design.depth
-        law, target = self._occupied(n)
-        prior = self._empty(n, np.arange(self._chances(n).size)[:, None])
+        variants, chances = self._variants(n, weights.sum())
+        law, target = self._occupied(n, variants)
+        prior = self._empty(n, variants)
         reach = law.errors(prior.moments()[0]).mean().mean(axis=-1)
         distance = self._pooled(n, law, target).beyond(self.f, self.missed, prior, reach)
-        return self._mixed(distance, np.outer(self._chances(n), weights[n + 1 :]), True)
+        return self._mixed(distance, np.outer(chances, weights[n + 1 :]), True)
 
     def _mixed(self, distance: Distance, chances: Floats, targets_known: bool) -> _Part:
         masses = np.array([np.sum(chances * distance.within(radius)) for radius in self.radii])
@@ -184,21 +204,18 @@ class _Balls:
         shares = np.full(len(target), 0.5**k)
         return Distance(k, self.missed[k], law.errors(target), shares).pooled()
 
-    def _chances(self, k: int) -> Floats:
-        return self.curves.cells.variants(min(k, self.design.depth))
+    def _variants(self, k: int, weight: float) -> tuple[Counts, Floats]:
+        """The variants of the cells' prior that matter, as a column, and their chances."""
+        chances = self.curves.cells.variants(min(k, self.design.depth))
+        kept = np.flatnonzero(weight * chances > NEGLIGIBLE / chances.size)
+        return kept[:, np.newaxis], chances[kept]
 
-    def _occupied(self, k: int) -> tuple[Law, Floats]:
-        """The occupied cells' laws, with a row for each variant of the prior, and f_k there."""
-        depth = self.design.depth
-        listed = min(k, max(depth, self.resolved + 1))  # later theories list the same cells
-        if listed not in self._listed:
-            u, count, total = self.design.occupied(min(listed, depth))
-            known = listed <= self.resolved
-            target = self.f.projection(listed)[(u * 2**listed).astype(int)] if known else self.f(u)
-            self._listed = {listed: (count, total, target)}
-        count, total, target = self._listed[listed]
-        variants = np.arange(self._chances(k).size)[:, None]
-        return self.curves.cells.law(count[None], total[None], min(k, depth), variants), target
+    def _occupied(self, k: int, variants: Counts) -> tuple[Law, Floats]:
+        """The occupied cells' laws, with a row for each variant, and f_k there."""
+        listed = min(k, self.design.depth)
+        u, count, total = self.design.occupied(listed)
+        target = self.f.projection(k)[(u * 2**k).astype(int)] if k <= self.resolved else self.f(u)
+        return self.curves.cells.law(count[None], total[None], listed, variants), target
 
     def _empty(self, k: int, variants: Any = 0) -> Law:
         count = np.zeros(np.shape(variants))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,11 +12,13 @@ from bayesnb._design.base import Design
 from bayesnb._design.covariates import read_covariate
 from bayesnb._design.reading import column_names
 from bayesnb._design.scattered import Scattered
-from bayesnb._fit.committee import TreePosterior, fit_trees
 from bayesnb._fit.posterior import Posterior
 from bayesnb._inputs import as_column, as_numeric, as_power, require_finite
 from bayesnb.models import Binary, Model, NormalGamma, as_model
 from bayesnb.weights import Weights, as_weights
+
+if TYPE_CHECKING:
+    from bayesnb._fit.committee import TreePosterior
 
 
 @overload
@@ -116,6 +118,8 @@ def fit(
         covariate, keys = read_covariate(x, bounds)
         _require_same_rows(x, y, len(keys), len(values))
         if weights is None:
+            from bayesnb._fit.committee import fit_trees  # most chapters never need it
+
             return fit_trees(model, values, covariate, keys, labels)
         design = Scattered(values, covariate, keys)
     return Posterior(model, weights, design, model.learn(design, power), labels, power=power)

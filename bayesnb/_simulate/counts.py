@@ -105,7 +105,7 @@ class CoarseCounts(Run):
         constant = constant_law(tempered, subjects[0], totals[0][:, 0])
         return Distances(self.experiment, Cumulants(*cumulants), empty_cell(model), 0.0, constant)
 
-    def balls_each(self, radii: Floats, late: bool) -> Floats:
+    def balls(self, radii: Floats, late: bool, variant: int) -> Floats:
         return self._distances.within(radii, late)
 
 

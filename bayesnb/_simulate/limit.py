@@ -122,7 +122,7 @@ class NormalLimit(Run):
     def _distances(self) -> Distances:
         return Distances(self.experiment, Cumulants(*self.cumulants()), empty_cell(self.model))
 
-    def balls_each(self, radii: Floats, late: bool) -> Floats:
+    def balls(self, radii: Floats, late: bool, variant: int) -> Floats:
         return self._distances.within(radii, late)
 
 

@@ -1,6 +1,6 @@
 """The posterior for normal responses, from what `levels` drew."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesnb._inputs import Floats
 from bayesnb._numerics import NEGLIGIBLE, refusing_overflow
-from bayesnb._simulate.experiment import TAIL, Experiment
+from bayesnb._simulate.experiment import Experiment
 from bayesnb._simulate.levels import Levels, scales
 from bayesnb._simulate.result import Simulation
 from bayesnb._simulate.run import BY_CUMULANTS, MAX_ENTRIES, Distances, Run
@@ -104,24 +104,17 @@ class NormalRun(Run):
         kept = (1 - lost[..., -1]) ** 2 * self.explained[:, -1] / total
         return Distances(experiment, errors, prior, self.unit**2 * kept + scale[:, -1] ** 2)
 
-    def balls_each(self, radii: Floats, late: bool) -> Floats:
-        return self._weighted_balls(radii, late, np.ones(()))
-
-    def masses(self, radii: Floats, late: bool, chances: Floats) -> Floats:
-        return self._weighted_balls(radii, late, chances).sum(axis=1)
-
     @refusing_overflow(_REMEDY)
-    def _weighted_balls(self, radii: Floats, late: bool, factors: Floats) -> Floats:
-        """Each theory's ball mass times a factor. Strengths that then hardly count are skipped."""
-        n = self.experiment.n
-        theories = np.minimum(np.arange(n + 1 + TAIL if late else n), n)
-        masses = np.zeros((self.experiment.size, theories.size))
-        for variant, chances in enumerate(self.scores.chances):
-            if (chances := factors * chances[:, theories]).max() > NEGLIGIBLE:
-                if variant not in self._variants:
-                    self._variants[variant] = self._distances(variant)
-                masses += chances * self._variants[variant].within(radii, late)
-        return masses
+    def balls(self, radii: Floats, late: bool, variant: int) -> Floats:
+        if variant not in self._variants:
+            self._variants[variant] = self._distances(variant)
+        return self._variants[variant].within(radii, late)
+
+    def variants(self, chances: Floats) -> Iterator[tuple[int, Floats]]:
+        theories = np.minimum(np.arange(chances.shape[1]), self.experiment.n)
+        for variant, given_theory in enumerate(self.scores.chances):
+            if (shares := chances * given_theory[:, theories]).max(initial=0) > NEGLIGIBLE:
+                yield variant, shares
 
 
 @dataclass(frozen=True, eq=False, repr=False)

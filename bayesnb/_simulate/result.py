@@ -82,7 +82,7 @@ class Simulation(WeighedTheories):
         )
         mass = np.empty((len(chances), radii.size))
         for column, radius in enumerate(radii.flat):
-            mass[:, column] = np.vecdot(chances, self._run.balls(float(radius), late))
+            mass[:, column] = self._run.mass(float(radius), late, chances)
         return self._shaped(np.minimum(mass, 1).reshape(len(chances), *radii.shape))
 
     def ball_radius(self, level: float = 0.9) -> Any:
@@ -94,7 +94,7 @@ class Simulation(WeighedTheories):
         chances, late = self._told_apart()
         log_radius, step = np.zeros(len(chances)), np.log(LARGEST)
         while step > _RADIUS_ACCURACY:
-            mass = self._run.masses(np.exp(log_radius)[:, np.newaxis], late, chances)
+            mass = self._run.mass(np.exp(log_radius), late, chances)
             step /= 2
             log_radius += np.where(mass < level, step, -step)
         return self._shaped(np.exp(log_radius))

@@ -1,6 +1,7 @@
 """Simulated data sets, reduced to what a posterior needs before any weights are chosen."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -38,24 +39,37 @@ class Run(ABC):
     ceiling: Floats | None = None  # bounds on the scores that are stand-ins; -inf for the others
 
     def __init__(self) -> None:
-        self._remembered: dict[tuple[float, bool], Floats] = {}
+        self._remembered: dict[tuple[int, float, bool], Floats] = {}
 
     @abstractmethod
-    def balls_each(self, radii: Floats, late: bool) -> Floats:
-        """As `balls`, for a column with a radius for each replicate."""
+    def balls(self, radii: Floats, late: bool, variant: int) -> Floats:
+        """Each theory's ball mass for k < n or, if `late`, k <= n + TAIL.
 
-    def balls(self, radius: float, late: bool) -> Floats:
-        """Each theory's ball mass for k < n or, if `late`, k <= n + TAIL. Reweightings share it."""
-        if (radius, late) not in self._remembered:
-            found = self.balls_each(np.full((len(self.score), 1), radius), late)
+        `radii` is a column, with a radius for each replicate.
+        """
+
+    def variants(self, chances: Floats) -> Iterator[tuple[int, Floats]]:
+        """The theories' chances, shared out among the variants of the cells' prior that matter."""
+        yield 0, chances
+
+    def mass(self, radius: float | Floats, late: bool, chances: Floats) -> Floats:
+        """`balls`, averaged with these chances of the theories."""
+        mass = np.zeros(len(chances))
+        for variant, shares in self.variants(chances):
+            if isinstance(radius, float):
+                mass += np.vecdot(shares, self._remember(radius, late, variant))
+            else:
+                mass += np.vecdot(shares, self.balls(radius[:, np.newaxis], late, variant))
+        return mass
+
+    def _remember(self, radius: float, late: bool, variant: int) -> Floats:
+        """`balls` for one radius, which reweightings share."""
+        if (key := (variant, radius, late)) not in self._remembered:
+            found = self.balls(np.full((len(self.score), 1), radius), late, variant)
             if len(self._remembered) * found.size > MAX_ENTRIES:
                 self._remembered.clear()
-            self._remembered[radius, late] = found
-        return self._remembered[radius, late]
-
-    def masses(self, radii: Floats, late: bool, chances: Floats) -> Floats:
-        """`balls_each`, averaged with these chances of the theories."""
-        return np.vecdot(chances, self.balls_each(radii, late))
+            self._remembered[key] = found
+        return self._remembered[key]
 
     @property
     def refined(self) -> Self:
@@ -121,7 +135,7 @@ class Distances:
         return last.beyond(f, missed, self.prior, np.asarray(self.reach)) if self.prior else None
 
     def within(self, radii: Floats, late: bool) -> Floats:
-        """As `Run.balls_each`."""
+        """As `Run.balls`."""
         masses, missed = self._up_to_n.within(radii), self.experiment.missed
         if self.constant:
             reach = np.sqrt(np.maximum(radii[:, 0] ** 2 - missed[0], 0))

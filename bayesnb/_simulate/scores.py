@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import gammaln, xlog1py, xlogy
 
 from bayesnb._inputs import Floats
-from bayesnb._numerics import TINY, deviance, stirling_rest
+from bayesnb._numerics import TINY, deviance, log_ways, stirling_rest
 
 _ENUMERATED = 256  # trials; past this the approximation puts a cell's mean score off by 0.001
 _CORRELATED = 32  # trials, past which a score hardly moves with the likelihood
@@ -84,8 +84,8 @@ def mean_tempering(trials: Floats, p: Floats, power: float) -> Floats:
 
 def _log_binomial(trials: float, chance: Floats) -> Floats:
     successes = np.arange(trials + 1)
-    log_ways = gammaln(trials + 1) - gammaln(successes + 1) - gammaln(trials + 1 - successes)
-    return log_ways + xlogy(successes, chance) + xlog1py(trials - successes, -chance)
+    log_chance = xlogy(successes, chance) + xlog1py(trials - successes, -chance)
+    return log_ways(trials, successes) + log_chance
 
 
 def _log_vectors(trials: Floats | float, classes: int) -> Floats:

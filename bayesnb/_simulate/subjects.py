@@ -75,7 +75,7 @@ class EverySubject(Run):
         constant = constant_law(model, counts[0], totals[0][:, 0])
         return Distances(self.experiment, errors, prior, reach, constant)
 
-    def balls_each(self, radii: Floats, late: bool) -> Floats:
+    def balls(self, radii: Floats, late: bool, variant: int) -> Floats:
         masses = np.vstack([each.within(radii[rows], late) for rows, each in self._distances])
         return masses[np.argsort(np.concatenate([rows for rows, _ in self._distances]))]
 

@@ -25,6 +25,9 @@ _COARSE = 1e-9  # a node that rounding moves by this share of its cell must be c
 _PIECES = 16  # into which a rough cell is cut
 _MOST_CUTS = 2**14
 _BATCH = 2**12  # cells at a time, which bounds the memory
+# Two rules on the same five nodes. Their difference is about the error of the worse.
+_LOBATTO_NODES = np.array([-1, -math.sqrt(3 / 7), 0, math.sqrt(3 / 7), 1])
+_LOBATTO, _SIMPSON = np.array([9, 49, 64, 49, 9]) / 90, np.array([1, 0, 4, 0, 1]) / 3
 
 
 def middle(law: Density) -> tuple[float, float]:
@@ -152,9 +155,9 @@ def _rule(
         )
         return (integrand(*logs) + 1j * sum(masses)) / 2  # two integrals from one set of nodes
 
-    # Most cells of a histogram or a far tail are straight, and need no 66 nodes.
-    first, central, last = at(np.array([[-1.0], [0], [1]]), left, right)
-    sums, error = 2 * central, np.abs(first + last - 2 * central)
+    # Most cells of a histogram or a far tail are nearly straight, and need no 66 nodes.
+    values = at(_LOBATTO_NODES[:, np.newaxis], left, right)
+    sums, error = _LOBATTO @ values, np.abs((_LOBATTO - _SIMPSON) @ values)
     bent = np.flatnonzero(error > _CELL_ERROR)
     for start in range(0, bent.size, _BATCH):
         cells = bent[start : start + _BATCH]

@@ -35,7 +35,7 @@ class Errors(ABC):
         """P(average <= x), if an independent term of standard deviation `scatter` is added."""
 
     def kinds(self) -> Floats:
-        """A label for each group. Those with the same label can be merged by averaging."""
+        """A label for each group, never negative. Groups that share one can be averaged."""
         return np.zeros(self.mean().shape[-1])
 
     def map(self, function: Callable[..., Floats], *others: Self) -> Self:

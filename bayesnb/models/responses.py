@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import betainc, betaln
 
 from bayesnb._inputs import Floats
+from bayesnb._numerics import log_ways
 from bayesnb.models.base import Model
 from bayesnb.models.laws import Law
 from bayesnb.models.multinomial import Binary, Binomial
@@ -50,8 +51,8 @@ def _beta_binomial(beta: Any, trials: int, average: Average, chances: Floats) ->
     cdf = average(np.zeros(beta.a.shape))
     quantiles, log_scale = np.zeros((chances.size, cdf.size)), betaln(beta.a, beta.b)
     for y in range(trials):
-        log_ways = -np.log1p(trials) - betaln(y + 1, trials - y + 1)
-        cdf += average(np.exp(log_ways + betaln(beta.a + y, beta.b + trials - y) - log_scale))
+        log_chance = betaln(beta.a + y, beta.b + trials - y) - log_scale
+        cdf += average(np.exp(log_ways(trials, y) + log_chance))
         quantiles += cdf < chances[:, np.newaxis]
     return quantiles
 

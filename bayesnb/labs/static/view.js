@@ -65,7 +65,9 @@ function createView(root, plan, host) {
     clearTimeout(waitTimer);
     waitTimer = null;
     panels.dataset.status = status;
+    // Styles read these, and never the status, which changes twice in every move.
     panels.toggleAttribute("data-slow", status === "waiting");
+    panels.toggleAttribute("data-failed", status === "failed");
     if (sentence.textContent !== text) sentence.textContent = text;
   }
 
