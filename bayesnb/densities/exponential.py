@@ -163,7 +163,7 @@ class CosineLikelihood:
             np.zeros(self.totals.size),
             jac=lambda t: -self.slope(t),
             hess=self.curvature,
-            method="trust-exact",
+            method="dogleg",
             tol=MODE_TOLERANCE,
         ).x
 

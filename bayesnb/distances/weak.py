@@ -12,6 +12,7 @@ CHORD_ERROR = 2e-8  # at the thirds of a cell; a kink between them may err by se
 MAX_VERTICES = 2**20
 SIMULATED_CHORD_ERROR = 5e-6  # for an approximate posterior, whose cdf is dear and no surer
 _ALL_MATCHED = 1e-14  # unmatched mass that is only the rounding of sums
+_NARROW = 100  # over this range, a position plus a probability keeps 13 decimals
 
 
 class _Graph(NamedTuple):
@@ -125,7 +126,8 @@ def _mass_below(graph: _Graph, x: Floats, *, closed: bool) -> Floats:
 def _graphs(p: Any, q: Any) -> tuple[_Graph, _Graph]:
     """Both graphs about a common origin, so that laws far from zero keep their precision."""
     first, second = map(_graph, as_laws(p, q), "pq")
-    if first.atomic and second.atomic:
+    is_wide = max(first.x[-1], second.x[-1]) > min(first.x[0], second.x[0]) + _NARROW
+    if first.atomic and second.atomic and is_wide:
         # Neither distance exceeds 1, so wider gaps can be closed up.
         points = np.append(first.x[::2], second.x[::2])
         order = np.argsort(points, kind="stable")
@@ -151,17 +153,20 @@ def _trace(law: Continuous, x: Floats, name: str) -> tuple[Floats, Floats]:
     # Neighbouring floats let a spike too narrow to split be the near-vertical edge that it is.
     step = np.abs(np.spacing(x)) + 1e-100
     x = np.unique([x - step, x, x + step])
-    level = law._cdf(x)
-    left, right = x[:-1], x[1:]
+    vertices = [np.array([x, law._cdf(x)])]  # like all the arrays below: x, then the level
+    left, right = vertices[0][:, :-1], vertices[0][:, 1:]
     error = CHORD_ERROR if getattr(law.law, "exact", True) else SIMULATED_CHORD_ERROR
     while left.size:
-        cuts = np.array([left, left + (right - left) / 3, right - (right - left) / 3, right])
-        inner = cuts[1:3]
-        exact = law._cdf(inner)
-        bent = (np.abs(exact - np.interp(inner, x, level)) > error).any(axis=0)
-        x, kept = np.unique(np.append(x, inner[:, bent]), return_index=True)
-        level = np.append(level, exact[:, bent])[kept]
-        left, right = cuts[:-1, bent].ravel(), cuts[1:, bent].ravel()
-        if x.size > MAX_VERTICES or np.isnan(level).any():
+        third = (right - left) / 3
+        chord = np.stack([left + third, right - third], axis=1)
+        inner = np.array([chord[0], law._cdf(chord[0])])
+        is_bent = (np.abs(inner[1] - chord[1]) > error).any(axis=0)
+        bent = np.flatnonzero(is_bent & (left[0] < inner[0, 0]) & (inner[0, 1] < right[0]))
+        vertices.append(inner.take(bent, axis=-1).reshape(2, -1))
+        left = np.hstack([left.take(bent, axis=-1), vertices[-1]])
+        right = np.hstack([vertices[-1], right.take(bent, axis=-1)])
+        if sum(each.shape[1] for each in vertices) > MAX_VERTICES or np.isnan(chord + inner).any():
             raise ValueError(f"{name} has a cdf too rough to trace; pass it as a StepDensity")
-    return x, np.maximum.accumulate(level).clip(0, 1)
+    x, level = np.hstack(vertices)
+    x, first = np.unique(x, return_index=True)
+    return x, np.maximum.accumulate(level[first]).clip(0, 1)
