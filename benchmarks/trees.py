@@ -55,13 +55,16 @@ def simulated() -> None:
             # A line's points all err together, so its coverage needs many more data sets.
             count = replicates * (5 if name in ("ramp", "constant") else 1)
             trials = [_trial(f, size, np.random.default_rng([size, i])) for i in range(count)]
-            error, old_error, cover, old_cover, width = np.mean([t[0] for t in trials], axis=0)
+            error, old_error, noiseless, cover, old_cover, width = np.mean(
+                [t[0] for t in trials], axis=0
+            )
             excess = 1 / np.quantile(np.concatenate([t[1] for t in trials]), 0.95)
             rows[name] = old_error / error, cover, excess
             report(
                 f"{name}, N = {size:,}",
-                f"error {error:.3g} (report's prior {old_error:.3g}); covers {cover:.1%} "
-                f"({old_cover:.0%}); width {width:.3g}, {excess:.2f} times what 95% needs",
+                f"error {error:.3g} (report's prior {old_error:.3g}, noiseless {noiseless:.2g}); "
+                f"covers {cover:.1%} ({old_cover:.0%}); "
+                f"width {width:.3g}, {excess:.2f} times what 95% needs",
             )
         gains, covers, excesses = np.transpose([*rows.values()])
         figures = f"least {covers.min():.1%}, mean {covers.mean():.1%}; "
@@ -74,12 +77,16 @@ def simulated() -> None:
 
 
 def _trial(f: Function, size: int, rng: np.random.Generator) -> tuple[list[float], Any]:
-    """Both priors' errors and coverage, our width, and our errors in half-widths."""
+    """Both priors' errors and coverage, our width, and our errors in half-widths.
+
+    The third error is that of joining the true values of f at the covariates, with no noise.
+    """
     scale = 3 / (f(np.linspace(0, 1, 10_001)).std() or 1)
     x, new = rng.random(size), (np.arange(500) + rng.random(500)) / 500
     y, truth = rng.normal(scale * f(x)), scale * f(new)
     fits = bn.fit(y, x), bn.fit(y, x, weights=HALVING, bounds=(0, 1))
     misses, bands = [abs(p.mean(new) - truth) for p in fits], [p.interval(new) for p in fits]
+    misses.append(np.interp(new, np.sort(x), scale * f(np.sort(x))) - truth)
     width = bands[0].high - bands[0].low
     figures = [*(np.mean(miss**2) for miss in misses), *(_covers(b, truth) for b in bands)]
     return [*figures, width.mean()], 2 * misses[0] / width

@@ -27,9 +27,10 @@ _FARTHEST = 1e100  # in ranges of the data, so that a squared distance is a floa
 class TreePosterior(Regression):
     """The regression function under the tree prior. Made by `fit` when it is given no weights.
 
-    Each dyadic cell either stops or splits. For measurements a cell that stops carries a slope, and
-    one that splits carries a step. For other responses the cells that stop are independent. A
-    recursion sums over every partition, exactly, on each of 11 shifted grids.
+    Each dyadic cell either stops or splits. For measurements a cell that stops carries a polynomial
+    of degree 3 or less, and one that splits carries a step. For other responses the cells that
+    stop are independent. A recursion sums over every partition, exactly, on each of 11 shifted
+    grids.
 
     The result is a committee of those exact posteriors, with equal votes, and is not itself the
     posterior of any prior: `exact` is False. `mean` averages their means, and `sample` draws from
@@ -41,7 +42,7 @@ class TreePosterior(Regression):
     for one point, such as a narrow peak, nor for noise that is correlated or changes size with x.
 
     Points x are in the units of the covariate, or are rows of 0s and 1s if a matrix was fitted. A
-    matrix has one grid and no slopes, and only its first 40 columns are used. A single point gives
+    matrix has one grid and no curves, and only its first 40 columns are used. A single point gives
     results without an axis for the points, and `Categorical` adds a last axis for the classes.
 
     Examples
@@ -49,7 +50,7 @@ class TreePosterior(Regression):
     >>> nile = bn.datasets.nile()
     >>> post = bn.fit(nile.flow, nile.year)
     >>> np.round(post.interval(1950), -1)
-    array([770., 950.])
+    array([790., 930.])
     >>> np.round(post.predict(1950), -1)
     array([ 600., 1120.])
     """
@@ -68,9 +69,9 @@ class TreePosterior(Regression):
         --------
         >>> engel = bn.datasets.engel()
         >>> bn.fit(np.log(engel.food), np.log(engel.income)).summary()
-        prior       trees of slopes and steps, a committee of 11 exact posteriors
+        prior       trees of curves and steps, a committee of 11 exact posteriors
         subjects    235
-        shape of f  1.4 pieces, on average
+        shape of f  1.1 pieces, on average
         noise sd    0.137
         """
         forest = self._committee.forest
@@ -86,7 +87,7 @@ class TreePosterior(Regression):
         trees, measured = self._committee.forest.trees, isinstance(self._committee, Measurements)
         if trees == 1:
             return f"a tree of {'steps' if measured else f'{self.model} cells'} on the columns"
-        pieces = "slopes and steps" if measured else f"{self.model} cells"
+        pieces = "curves and steps" if measured else f"{self.model} cells"
         return f"trees of {pieces}, a committee of {trees} exact posteriors"
 
     @property

@@ -1,9 +1,10 @@
-"""The slope-or-step prior for measurements, and its marginal likelihood.
+"""The curve-or-step prior for measurements, and its marginal likelihood.
 
-A cell of level k that stops carries a slope, and one that splits carries a step between its
-halves. Both are N(0, tau**2 2**(-alpha k)), and both are centred on the cell's own subjects. So all
-the regressors of any partition are orthogonal, and the likelihood is a product of problems with one
-coefficient each. The responses are standardised, and the root's value has a flat prior.
+A cell of level k that splits carries a step between its halves. One that stops carries a polynomial
+of degree d = 0 to 3, with a chance in proportion to rho**d. Every coefficient is
+N(0, tau**2 2**(-alpha k)), and every regressor is centred on the cell's own subjects. So all those
+of any partition are orthogonal, and the likelihood is a product of problems with one coefficient
+each. The responses are standardised, and the root's value has a flat prior.
 """
 
 from itertools import product
@@ -13,23 +14,25 @@ import numpy as np
 
 from bayesnb._inputs import Floats
 from bayesnb._trees.forest import OFFSETS, Forest
+from bayesnb._trees.regressions import DEGREE, Regressions, Regressor
 from bayesnb._trees.sites import Indices, Sites
 
-# Equally likely values of (tau, alpha, p), chosen on simulated truths that no benchmark uses.
+# Equally likely values of (tau, alpha, p, rho), chosen on simulated truths that no benchmark uses.
 SHAPES = np.array(
     [
-        *product((0.5, 1.5), [0.0], (0.5, 0.9)),  # jumps: as large in a small cell as in a big one
-        *product((1.5, 4.5), [1.0], (0.5, 0.9)),  # stretches of line
-        *product((0.5, 1.0, 2.0), [1.0], [0.999]),  # Brownian: rough everywhere
-        *product([1.0], [0.0], (0.9, 0.999)),  # fast cycles, which would otherwise pass for noise
-        (4.5, 2.0, 0.9),  # smooth
+        *product([1.5], [0.0], [0.5], (0.03, 1, 30)),  # jumps between flat, any or cubic pieces
+        *product((1.5, 4.5), [1.0], [0.5], [1]),  # details that shrink with the cell
+        *product((0.5, 1.0, 2.0), [1.0], [0.999], [1]),  # Brownian: rough everywhere
+        *product([1.0], [0.0], (0.8, 0.999), [1]),  # fast cycles, which might pass for noise
     ]
 )
 NOISE_RANGE = (1e-7, 4.0)  # below this, rounding in the sums of squares would pass for signal
 _FIRST_STEP = 0.4  # of log sigma, in the search for it
 _NOISE_RESOLUTION = 0.004  # of log sigma: enough to print the noise to two or three digits
 _HOPELESS = 9.0  # a prior this far behind in log evidence has a weight of 1e-4
-_BLOCK = 2**17  # priors times cells at a time, so that the work stays in the cache
+_LEAST_LOG = -230  # of a term's misfit, so that a product of three is not subnormal, which is slow
+_BLOCK = 2**15  # priors times cells at a time, so that the work stays in the cache
+_AT_ONCE = 2**17  # the same, for a pass up the trees
 
 
 class Priors(NamedTuple):
@@ -39,6 +42,7 @@ class Priors(NamedTuple):
     tau: Floats
     alpha: Floats
     p: Floats
+    rho: Floats
 
     @classmethod
     def of(cls, sigma: Floats, shapes: Floats) -> Self:
@@ -52,82 +56,51 @@ class Priors(NamedTuple):
         return self.tau[:, np.newaxis] ** 2 * 2.0 ** -np.outer(self.alpha, np.arange(levels))
 
 
-class Regressor(NamedTuple):
-    """A slope or a step in each cell: the sum of its squares, and its least-squares coefficient."""
+def weigh_degrees(
+    terms: list[Regressor], v: Floats, noise: Floats, rho: Floats
+) -> tuple[Floats, Floats]:
+    """Each degree's prior chance times its evidence (first axis), and the log of a common factor.
 
-    squares: Floats
-    estimate: Floats
-
-    def posterior(self, cells: Indices | slice, v: Floats, noise: Floats) -> tuple[Floats, Floats]:
-        """The coefficient's mean and variance, given its prior variance and that of the noise."""
-        squares = self.squares[cells]
-        shrunk = v / (noise + squares * v)
-        return shrunk * (squares * self.estimate[cells]), shrunk * noise
-
-    def log_evidence(self, v: Floats, noise: Floats) -> Floats:
-        """The log density of the estimate, against that of an estimate of 0 from noise alone."""
-        spread = noise + self.squares * v
-        return (self.squares * self.estimate**2 / spread + np.log(spread / noise)) / -2
-
-
-class Regressions:
-    """Least squares in every cell of a forest.
-
-    The likelihood is built from residual squares, never as a total less what is explained, so that
-    it keeps its digits when the noise is tiny.
+    A term that is in the polynomial pays for its spread, and one that is not pays for its misfit.
     """
+    weights, log_factor = np.empty((DEGREE + 1, *v.shape)), np.zeros(v.shape)
+    weights[0] = 1 / sum(rho**degree for degree in range(DEGREE + 1))
+    for degree, (squares, estimate) in enumerate(terms, 1):
+        kept = noise / (noise + squares * v)
+        misfit = squares * estimate**2 / (-2 * noise)
+        left_over = misfit * kept
+        log_factor += left_over
+        weights[degree] = weights[degree - 1] * rho * np.sqrt(kept)
+        weights[:degree] *= np.exp(np.maximum(misfit - left_over, _LEAST_LOG))
+    return weights, log_factor
 
-    def __init__(self, forest: Forest, z: Floats) -> None:
-        sites = forest.sites
-        x, counts, totals = sites.positions, sites.counts, sites.totals(z)
-        means = totals / counts
-        self.forest, self.subjects = forest, z.size
-        self.among_ties = float(np.square(z - np.repeat(means, counts.astype(np.intp))).sum())
-        self.level = np.concatenate(
-            [np.full(cells.stop - cells.start, k) for k, (cells, *_) in enumerate(forest.levels)]
-        )
-        count, *sums = forest.totals(np.column_stack([counts, counts * x, totals])).T
-        self.centre, mean = sums / np.maximum(count, 1)
 
-        left, right = forest.halves(count)
-        step_squares = left * right / (left + right)
-        self.share = np.zeros(forest.size)  # of its parent's step that each cell takes
-        self.share[forest.trees :] = (np.array([right, -left]) / (left + right)).T.ravel()
-        apart_x, apart_z = (np.subtract(*forest.halves(each)) for each in (self.centre, mean))
-        self.step = Regressor(step_squares, apart_z)
+def sum_over_trees(found: Regressions, priors: Priors) -> tuple[Floats, Floats]:
+    """Each prior's log evidence in each tree, up to a constant, and the chances of splits."""
+    forest, size = found.forest, priors.p.size
+    log_evidence, chances = np.empty((size, forest.trees)), np.empty((size, forest.size))
+    rows = max(_AT_ONCE // forest.size, 1)
+    for block in (slice(i, i + rows) for i in range(0, size, rows)):
+        log_evidence[block], chances[block] = _pass_up(found, priors.pick(block))
+    return log_evidence, chances
 
-        products = np.zeros((forest.size, 3))  # about each cell's own means: xx, xz and zz
-        products[forest.live] = _products(apart_x, apart_z, step_squares)
-        for leaves in forest.leaves():
-            if leaves.size < x.size:
-                held = np.repeat(leaves, forest.stop[leaves] - forest.start[leaves])
-                at_sites = _products(x - self.centre[held], means - mean[held], counts)
-                products[leaves] = np.add.reduceat(at_sites, forest.start[leaves])
-        xx, xz, zz = forest.add_up(products).T
-        sloping = (forest.stop - forest.start > 1) & (xx > 0) & (sites.columns == 0)
-        gradient = np.divide(xz, xx, out=np.zeros(forest.size), where=sloping)
-        self.slope = Regressor(xx * sloping * 4.0**self.level, gradient / 2.0**self.level)
-        self.residual = np.maximum(zz - gradient * xz, 0)
 
-    def sum_over_trees(self, priors: Priors) -> tuple[Floats, Floats]:
-        """Each prior's log evidence in each tree, up to a constant, and the chances of splits."""
-        rows, size = max(_BLOCK // self.forest.size, 1), priors.p.size
-        log_evidence, chances = (
-            np.empty((size, self.forest.trees)),
-            np.empty((size, self.level.size)),
-        )
-        for block in (slice(i, i + rows) for i in range(0, size, rows)):
-            log_evidence[block], chances[block] = self._sum_over_trees(priors.pick(block))
-        return log_evidence, chances
-
-    def _sum_over_trees(self, priors: Priors) -> tuple[Floats, Floats]:
-        noise = priors.sigma[:, np.newaxis] ** 2
-        v = priors.variances(len(self.forest.levels)).take(self.level, axis=1)
-        log_stop = self.slope.log_evidence(v, noise) - self.residual / (2 * noise)
-        log_step = self.step.log_evidence(v.take(self.forest.live, axis=1), noise)
-        log_z, chances = self.forest.sum_over_trees(log_stop, log_step, priors.p)
-        # The prior on sigma is flat, so a point of a geometric grid has weight sigma.
-        return log_z - (self.among_ties / noise + (self.subjects - 2) * np.log(noise)) / 2, chances
+def _pass_up(found: Regressions, priors: Priors) -> tuple[Floats, Floats]:
+    forest, size = found.forest, priors.p.size
+    noise, rho = priors.sigma[:, np.newaxis] ** 2, priors.rho[:, np.newaxis]
+    variances = priors.variances(len(forest.levels))
+    log_stop, width = found.residual / (-2 * noise), max(_BLOCK // size, 1)
+    for start in range(0, found.curved.size, width):
+        cells = found.curved[start : start + width]
+        v = variances.take(found.level[cells], axis=1)
+        weights, log_factor = weigh_degrees([t.pick(cells) for t in found.terms], v, noise, rho)
+        log_stop[:, cells] += np.log(weights.sum(axis=0)) + log_factor
+    squares, estimate = found.step
+    spread = noise + squares * variances.take(found.level[forest.live], axis=1)
+    log_step = (squares * estimate**2 / spread + np.log(spread / noise)) / -2
+    log_z, chances = forest.sum_over_trees(log_stop, log_step, priors.p)
+    # The prior on sigma is flat, so a point of a geometric grid has weight sigma.
+    return log_z - (found.among_ties / noise + (found.subjects - 2) * np.log(noise)) / 2, chances
 
 
 def likely_priors(sites: Sites, z: Floats) -> Priors:
@@ -140,7 +113,7 @@ def likely_priors(sites: Sites, z: Floats) -> Priors:
         """Of several sigma (rows) for each shape."""
         sigma = np.clip(np.exp(log_sigma.ravel()), *NOISE_RANGE)
         priors = Priors.of(sigma, np.tile(shapes, (len(log_sigma), 1)))
-        scores = pilot.sum_over_trees(priors)[0].reshape(log_sigma.shape)
+        scores = sum_over_trees(pilot, priors)[0].reshape(log_sigma.shape)
         return np.where(np.exp(log_sigma) == sigma.reshape(scores.shape), scores, -np.inf)
 
     # Differences between neighbours hold the noise, and also any jumps, so this starts too high.
@@ -164,7 +137,3 @@ def likely_priors(sites: Sites, z: Floats) -> Priors:
     grid = centre + np.arange(-reach, reach + 1)[:, np.newaxis] * max(spread, 0.1)
     row, shape = np.nonzero(score(grid, shapes) > best - _HOPELESS)
     return Priors.of(np.exp(grid[row, shape]), shapes[shape])
-
-
-def _products(x: Floats, z: Floats, weights: Floats) -> Floats:
-    return np.column_stack([weights * x * x, weights * x * z, weights * z * z])

@@ -6,6 +6,7 @@ pass is a few array operations a level.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
@@ -89,11 +90,12 @@ class Forest:
     def last_site(self, cells: Indices) -> Floats:
         return self.sites.positions[self.stop[cells] - 1]
 
-    def leaves(self) -> Iterator[Indices]:
+    @cached_property
+    def leaves(self) -> list[Indices]:
         """For each tree, the occupied cells that cannot split, in order."""
         leaves = np.flatnonzero((self._left_half == 0) & (self.start < self.stop))
-        leaves = leaves[np.lexsort((self.start[leaves], self.tree[leaves]))]
-        yield from np.split(leaves, np.flatnonzero(np.diff(self.tree[leaves])) + 1)
+        leaves = leaves[np.argsort(self.tree[leaves] * self.stop[0] + self.start[leaves])]
+        return np.split(leaves, np.flatnonzero(np.diff(self.tree[leaves])) + 1)
 
     def add_up(self, own: Floats) -> Floats:
         """Add to each cell's value, in place, those of all the cells below it."""
@@ -104,7 +106,7 @@ class Forest:
     def totals(self, at_sites: Floats) -> Floats:
         """The sum over each cell's sites."""
         totals = np.zeros((self.size, *at_sites.shape[1:]))
-        for leaves in self.leaves():
+        for leaves in self.leaves:
             totals[leaves] = np.add.reduceat(at_sites, self.start[leaves])
         return self.add_up(totals)
 

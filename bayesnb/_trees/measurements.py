@@ -1,4 +1,4 @@
-"""The slope-or-step committee's answers, in the units of the responses."""
+"""The curve-or-step committee's answers, in the units of the responses."""
 
 from typing import Any
 
@@ -7,20 +7,22 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from bayesnb._inputs import Floats
-from bayesnb._trees.evidence import SHAPES, Priors, Regressions, likely_priors
+from bayesnb._trees.curves import CurveOrStep
+from bayesnb._trees.evidence import SHAPES, Priors, likely_priors
 from bayesnb._trees.forest import Forest
+from bayesnb._trees.regressions import Regressions
 from bayesnb._trees.sites import Places, Sites
-from bayesnb._trees.slopes import SlopeOrStep
 from bayesnb.models import Model, Normal, NormalGamma
 from bayesnb.models.normal import mean_and_sd
 
 _FEWEST = 4  # subjects; with fewer, the posterior of the noise is little but its prior
+_LEAST_NOISE = 1e-30  # beside the spread of y, far below its rounding
 
 
 class Measurements:
     """Responses that are f plus normal noise, of known size or not."""
 
-    points_at_once = 2**12
+    points_at_once = 2**9
 
     def __init__(self, sites: Sites, y: NDArray[Any], model: Model) -> None:
         self._centre, sd = mean_and_sd(y)
@@ -36,10 +38,10 @@ class Measurements:
         if sigma is None:
             priors = likely_priors(sites, z)
         else:
-            priors = Priors.of(np.full(len(SHAPES), max(sigma / self._unit, 1e-100)), SHAPES)
+            priors = Priors.of(np.full(len(SHAPES), max(sigma / self._unit, _LEAST_NOISE)), SHAPES)
         self.forest = Forest(sites)
-        self._trees = SlopeOrStep(Regressions(self.forest, z), priors)
-        self.stop_chances = self._trees.lines.weight
+        self._trees = CurveOrStep(Regressions(self.forest, z), priors)
+        self.stop_chances = self._trees.stop_chances
         self.noise_sd = self._unit * self._trees.noise_variance**0.5
 
     def mean(self, places: Places) -> Floats:

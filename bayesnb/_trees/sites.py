@@ -20,6 +20,20 @@ class Places(NamedTuple):
     right: Indices  # the same as `left`, unless the point is strictly between two sites
     share: Floats  # of the way from left to right
 
+    @property
+    def gap(self) -> Floats:
+        return self.anchors[self.right] - self.anchors[self.left]
+
+    @property
+    def inside(self) -> Floats:
+        """Each point, or the nearest site to one that is beyond the data."""
+        return self.between(self.anchors)
+
+    @property
+    def past(self) -> Floats:
+        """`beyond`, for each point."""
+        return self.beyond[self.left]
+
     def between(self, values: NDArray[Any]) -> Floats:
         """Interpolate values that are given for each anchor, along the last axis."""
         left, right = values[..., self.left], values[..., self.right]

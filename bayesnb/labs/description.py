@@ -31,14 +31,17 @@ class Description:
         panels: Sequence[Chart],
         sentence: Callable[..., str] | str,
         derived: Mapping[str, Callable[..., Any]] | None = None,
+        ahead: bool = False,
     ) -> None:
         _check_parts(name, controls, panels)
-        self.name, self.title = name, title
+        self.name, self.title, self.ahead = name, title, ahead
         self._originals = dict(controls)
         self.controls, panels, sentence, derived = snapshot(
             (dict(controls), panels, sentence, derived)
         )
-        scope = Scope(self.controls, derived or {})
+        scope = Scope(self.controls, derived or {}, remembers=ahead)
+        if ahead and self.is_live:
+            raise LabError("ahead=True needs controls whose values can all be listed")
         self.state = scope.opening
         self.panels = tuple(chart.panel(scope) for chart in panels)
         for control in self.controls.values():

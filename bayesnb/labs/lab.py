@@ -40,6 +40,9 @@ class Lab(Description):
     derived : dict, optional
         Functions of the controls, such as ``dict(post=posterior)``. Any function of the lab may
         then take `post` as a parameter. Each is computed once for each state.
+    ahead : bool
+        In Jupyter, compute every state when the cell is run, so that no move has to wait. It suits
+        a lab with a few slow states. The website always does this.
 
     Examples
     --------

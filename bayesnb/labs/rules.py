@@ -71,8 +71,10 @@ def _key(value: Any) -> Any:
 class Scope:
     """The names that a lab's functions may take: its controls, and what is derived from them."""
 
-    def __init__(self, controls: Mapping[str, Control], derived: Mapping[str, Any]) -> None:
-        self.controls = controls
+    def __init__(
+        self, controls: Mapping[str, Control], derived: Mapping[str, Any], remembers: bool = False
+    ) -> None:
+        self.controls, self._remembers = controls, remembers
         self.opening = {name: control.initial for name, control in controls.items()}
         self._derived: dict[str, Quantity] = {}
         for name, function in derived.items():
@@ -115,7 +117,7 @@ class Scope:
             known = ", ".join([*self.controls, *self._derived]) or "none"
             raise LabError(f"{part} takes {min(unknown)!r}, which is not a control ({known})")
         controls = {name: each for name, each in self.controls.items() if name in quantity.names}
-        return Rule(part, quantity, controls, finish)
+        return Rule(part, quantity.remembered() if self._remembers else quantity, controls, finish)
 
 
 @dataclass(frozen=True)

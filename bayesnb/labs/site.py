@@ -1,6 +1,7 @@
 """A lab for a static website: its HTML, and every state computed ahead."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import singledispatch
@@ -83,6 +84,11 @@ def bundle(lab: Description) -> dict[str, Any]:
     }
     files = {f"{key}.js": text for key, text in frames + tables}
     room = max(sentences.flat, key=len)
+    opening = 0
+    for name, control in listed.items():
+        blocks = math.ceil(len(control) / spans[name])
+        opening = opening * blocks + control.position(lab.state[name]) // spans[name]
+    found["preload"] = [f"{frames[opening][0]}.js"]
     return described(lab, html(lab, source=source, room=room), files) | found
 
 
@@ -107,6 +113,7 @@ def described(lab: Description, html: str, files: Mapping[str, str]) -> dict[str
             for name, control in lab.controls.items()
         },
         "strays": [],
+        "preload": [],
         "html": html,
         "files": files,
     }

@@ -65,6 +65,9 @@ class LabWidget(ipywidgets.VBox):
 
     def __init__(self, lab: Description, *, still: str | None = None) -> None:
         self._lab, self.still = lab, still
+        if lab.ahead:
+            for rule in (lab.sentence, *(rule for _, _, rule in lab.moving)):
+                rule.tabulate(lab.controls)  # which it remembers
         self._frames = Frames(lab)
         self._setting = False
         self.controls = {

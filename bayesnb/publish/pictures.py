@@ -26,6 +26,7 @@ from bayesnb.publish import files
 from bayesnb.publish.executed import Picture
 
 THUMBNAIL_PIXELS = (720, 400)
+PRELOAD = '<link rel="preload" as="script" href="{}">'
 # Held apart from Sphinx's environment, which would pickle every shard.
 PICTURES: WeakKeyDictionary[Sphinx, Mapping[str, Picture]] = WeakKeyDictionary()
 
@@ -41,7 +42,10 @@ class LabDirective(SphinxDirective):
         picture = PICTURES[self.env.app][self.arguments[0]]
         lab = picture.lab
         if self.env.app.builder.format == "html":
-            markup = f'<div class="bayesnb-wide">{lab["html"]}</div>'
+            # Or the lab's script would ask for these only once the parser let it run.
+            folder = "../" * self.env.docname.count("/") + "_static/labs"
+            hints = (PRELOAD.format(f"{folder}/{name}") for name in lab["preload"])
+            markup = f'<div class="bayesnb-wide">{"".join(hints)}{lab["html"]}</div>'
             return [nodes.raw("", markup, format="html")]
         still = nodes.image(uri=f"data:image/png;base64,{picture.still}", alt=lab["title"])
         caption = lab["caption"]

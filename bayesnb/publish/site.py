@@ -44,7 +44,7 @@ def add_to_page(
 ) -> None:
     """Load the labs' script where there are labs, and offer the page's switch and links."""
     if any(picture.page == page for picture in pictures.PICTURES[app].values()):
-        app.add_js_file("labs/lab.js", priority=100, loading_method="async")
+        app.add_js_file("labs/lab.js", priority=100, loading_method="async", fetchpriority="high")
         app.add_css_file("labs/lab.css")
     repository = Book(Path(app.srcdir), Path(app.outdir)).repository()
     if repository and context.get("page_source_suffix") == ".ipynb":

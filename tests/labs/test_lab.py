@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bayesnb.labs import Figure, Lab, LabError, Line, Panel, Slider, site
+from bayesnb.labs import Choice, Figure, Lab, LabError, Line, Panel, Slider, site
 from bayesnb.labs.controls import Control
 
 AXES = dict(xlabel="x", ylabel="y", xlim=(0, 1), ylim=(0, 10))
@@ -124,3 +124,26 @@ def test_a_figure_has_a_caption_and_no_script():
     html = site.bundle(Figure("f", "A <line>", panels=[Panel(Line((X, X)), **AXES)]))["html"]
     assert "A &lt;line&gt;</figcaption>" in html
     assert "<script" not in html
+
+
+def test_a_lab_that_works_ahead_computes_nothing_at_a_move(tmp_path):
+    log = tmp_path / "calls"  # a lab works on a copy of any list
+
+    def line(p, colour):
+        with log.open("a") as file:
+            file.write(f"{p} {colour}\n")
+        return [0, 1], [0, p]
+
+    lab = Lab(
+        "ahead",
+        "Ahead",
+        controls=dict(p=Slider("p", 0.1, 0.3, step=0.1), colour=Choice("colour", ["red", "blue"])),
+        panels=[Panel(Line(line), xlabel="x", ylabel="y", xlim=(0, 1), ylim=(0, 1))],
+        sentence=lambda p: f"It ends at {p}.",
+        ahead=True,
+    )
+    widget = lab.widget()
+    widget.set({"p": 0.1 + 0.2, "colour": "blue"})
+    assert widget.view.frame["sentence"] == "It ends at 0.3."
+    calls = log.read_text().splitlines()
+    assert sorted(calls) == [f"{p} {c}" for p in (0.1, 0.2, 0.3) for c in ("blue", "red")]

@@ -4,20 +4,24 @@ from itertools import product
 
 import numpy as np
 import pytest
+from numpy.polynomial import Polynomial
 from numpy.testing import assert_allclose
 from scipy import stats
-from scipy.special import betaln, gammaln, logsumexp, softmax
+from scipy.special import betaln, gammaln, softmax
 
 import bayesnb as bn
-from bayesnb._trees.evidence import Priors, Regressions
+from bayesnb._trees.curves import CurveOrStep
+from bayesnb._trees.evidence import Priors
 from bayesnb._trees.forest import OFFSETS, Forest
+from bayesnb._trees.regressions import Regressions
 from bayesnb._trees.sites import Sites
-from bayesnb._trees.slopes import SlopeOrStep
 
 X = np.array([0, 0.13, 0.13, 0.3, 0.42, 0.81, 1])  # a tie and a gap
 Z = np.array([-1.2, -0.4, -0.9, 0.1, 1.6, 0.9, -0.1])
 POINTS = np.array([0, 0.05, 0.13, 0.35, 0.6, 0.81, 1])
-PRIORS = Priors(*np.array([(0.3, 1.5, 1, 0.5), (0.7, 0.5, 0, 0.9), (0.5, 4.5, 2, 0.7)]).T)
+PRIORS = Priors(
+    *np.array([(0.3, 1.5, 1, 0.5, 1), (0.7, 0.5, 0, 0.9, 0.2), (0.5, 4.5, 2, 0.7, 8)]).T
+)
 
 
 def partitions(x, low, width, level=0, live=lambda held, level: np.unique(held).size > 1):
@@ -39,51 +43,92 @@ def neighbours(point):
     return a, b, (point - X[a]) / (X[b] - X[a]) if X[a] < X[b] else 0
 
 
-def dense(cells, sigma, tau, alpha):
-    """One partition's log evidence, and the mean and mean square of f at the points."""
-    columns, precisions = [np.ones(X.size)], [0]
-    for kind, level, held, left in cells:
+def polynomials(held, level, degree):
+    """Gram-Schmidt on the powers of a cell's x, as functions. There are fewer than its sites."""
+    found = [Polynomial([1.0])]
+    for power in range(1, min(degree + 1, np.unique(X[held]).size)):
+        new = Polynomial([-X[held].mean() * 2**level, 2**level]) ** power
+        for old in found:
+            new -= old * (new(X[held]) @ old(X[held]) / np.sum(old(X[held]) ** 2))
+        found.append(new)
+    return found[1:]
+
+
+def with_degrees(cells, rho):
+    """Each way to give the stopped cells degrees, and its log chance."""
+    chances = rho ** np.arange(4) / np.sum(rho ** np.arange(4))
+    options = []
+    for kind, _, held, _ in cells:
+        most = 0 if kind == "split" else np.clip(np.unique(X[held]).size - 1, 0, 3)
+        options.append([*enumerate(chances[:most]), (most, chances[most:].sum())])
+    for choice in product(*options):
+        degrees, each = zip(*choice, strict=True)
+        yield degrees, np.log(each).sum()
+
+
+def dense(cells, degrees, sigma, tau, alpha):
+    """One model's log evidence, and the mean and mean square of f at the points."""
+    # A column is a function of a subject and of a point at which its cell's curve is read.
+    columns, precisions = [lambda i, x: 1], [0]
+    for (kind, level, held, left), degree in zip(cells, degrees, strict=True):
         if kind == "split":
-            columns.append(left - held * left.sum() / held.sum())
+            step = left - held * left.sum() / held.sum()
+            new = [lambda i, x, step=step: step[i]]
         else:
-            columns.append(held * (X - X[held].mean()) * 2**level if held.any() else 0 * X)
-        precisions.append(2 ** (alpha * level) / tau**2)
-    design = np.transpose(columns)
+            curves = polynomials(held, level, degree)
+            new = [lambda i, x, curve=c, held=held: held[i] * curve(x) for c in curves]
+        columns += new
+        precisions += [2 ** (alpha * level) / tau**2] * len(new)
+
+    def row(i, x):
+        return np.array([column(i, x) for column in columns])
+
+    design = np.array([row(i, x) for i, x in enumerate(X)])
     covariance = np.linalg.inv(design.T @ design / sigma**2 + np.diag(precisions))
     coefficients = covariance @ design.T @ Z / sigma**2
-    f = design @ coefficients
     log_det = np.linalg.slogdet(covariance)[1] + np.log(precisions[1:]).sum()
-    log_evidence = (log_det - Z @ (Z - f) / sigma**2) / 2 - (X.size - 1) * np.log(sigma)
+    misfit = Z @ (Z - design @ coefficients) / sigma**2
+    log_evidence = (log_det - misfit) / 2 - (X.size - 1) * np.log(sigma)
 
-    second, moments = design @ covariance @ design.T + np.outer(f, f), []
-    for a, b, share in map(neighbours, POINTS):
+    second, moments = covariance + np.outer(coefficients, coefficients), []
+    for point in POINTS:
+        a, b, share = neighbours(point)
         kind, level = max(
             ((k, lv) for k, lv, held, _ in cells if held[a] and held[b]), key=lambda e: e[1]
         )
-        shares, ends = np.array([1 - share, share]), second[np.ix_([a, b], [a, b])]
-        bridge = tau**2 * 2 ** ((1 - alpha) * level) / 4 * (X[b] - X[a]) * shares.prod()
-        square = shares @ ends.diagonal() + bridge if kind == "split" else shares @ ends @ shares
-        moments.append([shares @ f[[a, b]], square])
+        shares, is_parted = np.array([1 - share, share]), kind == "split"
+        ends = np.array([row(i, X[i] if is_parted else point) for i in (a, b)])
+        bridge = 2 * tau**2 * 2 ** ((1 - alpha) * level) * (X[b] - X[a]) * shares.prod()
+        square = shares @ (ends @ second @ ends.T).diagonal() + is_parted * bridge
+        moments.append([shares @ ends @ coefficients, square])
     return log_evidence, np.transpose(moments)
+
+
+def every_model(every, priors):
+    """Each prior's posterior weight, and the mean and variance of f at the points."""
+    rows, log_joint, moments = [], [], []
+    for row, (sigma, tau, alpha, p, rho) in enumerate(np.transpose(priors)):
+        for cells in every:
+            for degrees, log_chance in with_degrees(cells, rho):
+                log_evidence, found = dense(cells, degrees, sigma, tau, alpha)
+                rows.append(row)
+                log_joint.append(log_prior(cells, p) + log_chance + log_evidence)
+                moments.append(found)
+    mean, square = np.tensordot(softmax(log_joint), moments, 1)
+    return np.bincount(rows, softmax(log_joint)), mean, square - mean**2
 
 
 @pytest.fixture(scope="module")
 def committee():
-    return SlopeOrStep(Regressions(Forest(Sites.of(X, 0)), Z), PRIORS)
+    return CurveOrStep(Regressions(Forest(Sites.of(X, 0)), Z), PRIORS)
 
 
 @pytest.mark.parametrize("tree", range(OFFSETS.size))
-def test_slopes_and_steps(committee, tree):
-    every = partitions(X, -OFFSETS[tree], 2)
-    found = [[dense(cells, *prior[:3]) for cells in every] for prior in np.transpose(PRIORS)]
-    log_joint = np.array([[log_prior(cells, p) for cells in every] for p in PRIORS.p])
-    log_joint += [[each[0] for each in row] for row in found]
-    moments = np.array([[each[1] for each in row] for row in found])
-    mean, square = np.tensordot(softmax(log_joint), moments, 2)
-
-    assert_allclose(committee.weights[:, tree], softmax(logsumexp(log_joint, axis=1)))
+def test_curves_and_steps(committee, tree):
+    weights, *moments = every_model(partitions(X, -OFFSETS[tree], 2), PRIORS)
+    assert_allclose(committee.weights[:, tree], weights)
     means, variances = committee.moments(committee.forest.sites.place(POINTS))
-    assert_allclose([means[tree], variances[tree]], [mean, square - mean**2], rtol=1e-9)
+    assert_allclose([means[tree], variances[tree]], moments, rtol=1e-9)
 
 
 def test_draws_have_the_exact_moments_even_beyond_the_data(committee):
@@ -156,11 +201,11 @@ def test_a_matrix_with_patterns_that_were_never_seen():
     assert_allclose(bn.fit(y, bits[codes]).mean(bits), softmax(log_joint) @ means)
 
 
-def test_leaves_that_hold_many_sites_keep_their_slopes():
+def test_leaves_that_hold_many_sites_keep_their_curves():
     sites = Sites.of(X, 0)
     forest = Forest(sites, leaves=1)
     assert forest.live.size == 0
-    trees = SlopeOrStep(Regressions(forest, Z), PRIORS.pick([0]))
-    mean, square = dense([("leaf", 0, X >= 0, None)], 0.3, 1.5, 1)[1]
+    trees = CurveOrStep(Regressions(forest, Z), PRIORS.pick([0]))
+    _, *moments = every_model([[("leaf", 0, X >= 0, None)]], PRIORS.pick([0]))
     means, variances = trees.moments(sites.place(POINTS))
-    assert_allclose([means[0], variances[0]], [mean, square - mean**2])
+    assert_allclose([means[0], variances[0]], moments)
