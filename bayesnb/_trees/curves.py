@@ -22,7 +22,7 @@ from bayesnb._trees.sites import Indices, Places
 
 _BRIDGE = 2.0  # about what 90% coverage needs, on simulated truths too rough for their 100 subjects
 _UNLIKELY = 1e-4  # a prior with less weight than this in every tree is dropped
-_RARE = 1e-6  # a cell that stops with a smaller chance is left out of the moments
+_RARE = 1e-5  # a cell that stops with a smaller chance is left out of the moments
 _BLOCK = 2**13  # priors times cells at a time, so that the work stays in the cache
 _PAIRS = list(combinations_with_replacement(range(DEGREE + 1), 2))  # of a cell's coefficients
 
@@ -46,7 +46,7 @@ class CurveOrStep:
         self._pass_down()
 
     def moments(self, places: Places) -> tuple[Floats, Floats]:
-        """The exact posterior mean and variance of f in each tree (rows) at each point.
+        """The posterior mean and variance of f in each tree (rows) at each point.
 
         A point takes its value from the stopped cell of one anchor or the other, so there is a path
         down each tree for each of them.

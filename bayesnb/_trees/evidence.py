@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bayesnb._inputs import Floats
+from bayesnb._numerics import TINY
 from bayesnb._trees.forest import OFFSETS, Forest
 from bayesnb._trees.regressions import DEGREE, Regressions, Regressor
 from bayesnb._trees.sites import Indices, Sites
@@ -31,7 +32,7 @@ _FIRST_STEP = 0.4  # of log sigma, in the search for it
 _NOISE_RESOLUTION = 0.004  # of log sigma: enough to print the noise to two or three digits
 _HOPELESS = 9.0  # a prior this far behind in log evidence has a weight of 1e-4
 _LEAST_LOG = -230  # of a term's misfit, so that a product of three is not subnormal, which is slow
-_BLOCK = 2**15  # priors times cells at a time, so that the work stays in the cache
+_BLOCK = 2**13  # priors times cells at a time, so that the work stays in the cache
 _AT_ONCE = 2**17  # the same, for a pass up the trees
 
 
@@ -67,11 +68,12 @@ def weigh_degrees(
     weights[0] = 1 / sum(rho**degree for degree in range(DEGREE + 1))
     for degree, (squares, estimate) in enumerate(terms, 1):
         kept = noise / (noise + squares * v)
-        misfit = squares * estimate**2 / (-2 * noise)
+        misfit = squares * estimate**2 * (-0.5 / noise)
         left_over = misfit * kept
         log_factor += left_over
-        weights[degree] = weights[degree - 1] * rho * np.sqrt(kept)
-        weights[:degree] *= np.exp(np.maximum(misfit - left_over, _LEAST_LOG))
+        misfit -= left_over
+        np.multiply(weights[degree - 1] * rho, np.sqrt(kept), out=weights[degree])
+        weights[:degree] *= np.exp(np.maximum(misfit, _LEAST_LOG, out=misfit), out=misfit)
     return weights, log_factor
 
 
@@ -121,19 +123,35 @@ def likely_priors(sites: Sites, z: Floats) -> Priors:
     squares = (pilot.among_ties + np.square(np.diff(means)).sum() / 2) / (z.size - 1)
     shapes, step = SHAPES, np.full(len(SHAPES), _FIRST_STEP)
     centre = np.full(len(shapes), np.log(max(np.sqrt(squares), 2 * NOISE_RANGE[0])))
-    best = score(centre[np.newaxis], shapes)[0]
-    while (open_ := np.flatnonzero(step > max(spread / 2, _NOISE_RESOLUTION))).size:
+    best, is_open = score(centre[np.newaxis], shapes)[0], np.ones(len(shapes), bool)
+    resolution = max(spread / 2, _NOISE_RESOLUTION)
+    while (open_ := np.flatnonzero(is_open)).size:
         tried = centre[open_] + np.outer([0, -1, 1], step[open_])
         scores = np.vstack([best[open_], score(tried[1:], shapes[open_])])
         winner = scores.argmax(axis=0)
         centre[open_], best[open_] = winner.choose(tried), winner.choose(scores)
+        # A parabola through three scores misses the peak by about a third of the squared step.
+        is_found = (winner == 0) & (step[open_] ** 2 < 2 * resolution)
+        shift, gain = _vertex(*scores[:, is_found])
+        found = open_[is_found]
+        centre[found] += shift * step[found]
+        best[found] += gain
+        is_open[found] = False
         step[open_[winner == 0]] /= 3
         # A shape whose sigma is hemmed in can gain no more than this from a finer step.
-        alive = (step == _FIRST_STEP) | (best + 9 * z.size * step**2 > best.max() - margin)
-        shapes, step, centre, best = (each[alive] for each in (shapes, step, centre, best))
+        is_open &= (step == _FIRST_STEP) | (best + 9 * z.size * step**2 > best.max() - margin)
 
     shapes, centre, best = (each[best > best.max() - margin] for each in (shapes, centre, best))
-    reach = 4 if spread > 0.05 else 0  # with many subjects, sigma is as good as known
-    grid = centre + np.arange(-reach, reach + 1)[:, np.newaxis] * max(spread, 0.1)
+    if spread <= 0.05:  # with many subjects, sigma is as good as known
+        return Priors.of(np.exp(centre), shapes)
+    grid = centre + np.arange(-4, 5)[:, np.newaxis] * max(spread, 0.1)
     row, shape = np.nonzero(score(grid, shapes) > best - _HOPELESS)
     return Priors.of(np.exp(grid[row, shape]), shapes[shape])
+
+
+def _vertex(middle: Floats, left: Floats, right: Floats) -> tuple[Floats, Floats]:
+    """A parabola's peak: how many steps it is from the middle, and how much higher."""
+    is_inside = np.isfinite(left + right)  # or the middle is at an end of NOISE_RANGE
+    left, right = (np.where(is_inside, each, middle) for each in (left, right))
+    shift = (right - left) / np.maximum(2 * (2 * middle - left - right), TINY)
+    return shift, shift * (right - left) / 4

@@ -119,7 +119,7 @@ class Forest:
         the roots, and each cell's posterior chance of splitting, given that it is reached.
         """
         log_z, chances = log_stop.copy(), np.zeros(log_stop.shape)
-        stop = log_stop[:, self.live] + np.log1p(-p)[:, np.newaxis]
+        stop = log_stop.take(self.live, axis=1) + np.log1p(-p)[:, np.newaxis]
         split = log_step + np.log(p)[:, np.newaxis]
         for _, live, halves in reversed(self.levels[:-1]):
             below, stops, splits = log_z[:, halves], stop[:, live], split[:, live]

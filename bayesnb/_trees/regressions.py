@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesnb._inputs import Floats
+from bayesnb._numerics import TINY
 from bayesnb._trees.forest import Forest
 from bayesnb._trees.sites import Indices
 
@@ -75,7 +76,7 @@ class Regressions:
     def polynomials(self, cells: Indices, x: Floats) -> Floats:
         """The regressors of `terms` (rows), each cell's at its own point."""
         t = np.ldexp(x - self.centre[cells], self.level[cells].astype(np.int32))
-        square, skew, second, third = self._recurrence[:, cells]
+        square, skew, second, third = (each[cells] for each in self._recurrence)
         quadratic = (t - skew) * t - square
         values = np.array([t, quadratic, (t - third) * quadratic - second * t])
         return values * [term.squares[cells] > 0 for term in self.terms]
@@ -99,16 +100,17 @@ class Regressions:
         """Move each half's sums to its parent's means and units, and add them."""
         forest = self.forest
         halving = 0.5 ** np.r_[: 2 * DEGREE + 1, : DEGREE + 1, 0][:, np.newaxis]
-        for k, (_, live, halves) in reversed(list(enumerate(forest.levels[:-1]))):
-            parents, sums = forest.live[live], table[:, halves] * halving
-            apart = (self.centre[halves] - np.repeat(self.centre[parents], 2)) * 2.0**k
-            above = mean[halves] - np.repeat(mean[parents], 2)
+        parent = np.append(np.arange(forest.trees), np.repeat(forest.live, 2))
+        aparts = (self.centre - self.centre[parent]) * 2.0 ** (self.level - 1)
+        aboves = mean - mean[parent]
+        for _, live, halves in reversed(forest.levels[:-1]):
+            sums, apart, above = table[:, halves] * halving, aparts[halves], aboves[halves]
             sums[_SQUARES] += sums[0] * above**2
             sums[_PRODUCTS] += above * sums[: DEGREE + 1]
             for rows in sums[_POWERS], sums[_PRODUCTS]:
                 for j in range(1, len(rows)):  # the binomial theorem, by Pascal's triangle
                     rows[j:] += apart * rows[j - 1 : -1]
-            table[:, parents] = sums[:, ::2] + sums[:, 1::2]
+            table[:, forest.live[live]] = sums[:, ::2] + sums[:, 1::2]
 
     def _orthogonalise(self, table: Floats) -> None:
         """The three-term recurrence for orthogonal polynomials, from the sums of powers."""
@@ -116,23 +118,30 @@ class Regressions:
         (count, _, t2, t3, t4, t5, t6), (_, tz, t2z, t3z) = table[_POWERS], table[_PRODUCTS]
         held = (forest.stop - forest.start) * (forest.sites.columns == 0)
 
-        def over(top: Floats, bottom: Floats) -> Floats:
-            return top / np.where(bottom > 0, bottom, np.inf)
-
         linear = t2 * (held > 1)
-        square, skew = over(linear, count), over(t3, linear)
+        per_subject, per_linear = _inverse(count), _inverse(linear)
+        square, skew = linear * per_subject, t3 * per_linear
         quadratic = t4 - skew * t3 - square * t2
         quadratic *= (held > 2) & (linear > 0) & (quadratic > _COLLINEAR * t4)
+        per_quadratic = _inverse(quadratic)
         with_cube = t5 - skew * t4 - square * t3  # the sum of t**3 times the quadratic
-        second, third = over(quadratic, linear), over(with_cube, quadratic) - skew
-        cubic = t6 - over(t3**2, count) - over(t4**2, linear) - over(with_cube**2, quadratic)
+        second, third = quadratic * per_linear, with_cube * per_quadratic - skew
+        cubic = t6 - t3**2 * per_subject - t4**2 * per_linear - with_cube**2 * per_quadratic
         cubic *= (held > 3) & (quadratic > 0) & (cubic > _COLLINEAR * t6)
-        self._recurrence = np.array([square, skew, second, third])
+        self._recurrence = square, skew, second, third
 
         with_quadratic = t2z - skew * tz
         with_cubic = t3z - skew * t2z - (square + second) * tz - third * with_quadratic
-        pairs = (linear, tz), (quadratic, with_quadratic), (cubic, with_cubic)
-        self.terms = [Regressor(squares, over(product, squares)) for squares, product in pairs]
+        self.terms = [
+            Regressor(linear, tz * per_linear),
+            Regressor(quadratic, with_quadratic * per_quadratic),
+            Regressor(cubic, with_cubic * _inverse(cubic)),
+        ]
         self.curved = np.flatnonzero(linear)
         explained = sum(term.squares * term.estimate**2 for term in self.terms)
         self.residual = np.maximum(table[_SQUARES] - explained, 0)
+
+
+def _inverse(squares: Floats) -> Floats:
+    """1/squares, or 0 for a regressor that is left out."""
+    return (squares > 0) / np.maximum(squares, TINY)

@@ -189,3 +189,24 @@ def test_a_plot_takes_a_level_and_a_colour_and_stays_in_its_panel(weights):
     assert all(
         ax.bbox.contains(*corner) for corner in ax.get_legend().get_window_extent().corners()
     )
+
+
+@pytest.mark.parametrize("noise", [1e-5, 1e-2])
+@pytest.mark.parametrize(
+    "covariates",
+    [
+        lambda rng: rng.random(500),
+        lambda rng: rng.lognormal(0, 2, 500),
+        lambda rng: np.append(rng.random(499), 1e4),
+        lambda rng: rng.integers(3, size=500) + 1e-9 * rng.random(500),
+    ],
+    ids=["uniform", "skewed", "an outlier", "three tight groups"],
+)
+def test_a_curve_is_found_however_the_covariates_crowd(covariates, noise):
+    rng = np.random.default_rng(0)
+    x = covariates(rng)
+    f = (x / x.max() - 0.3) ** 3
+    post = bn.fit(rng.normal(f, noise), x)
+    assert post.summary().noise_sd == pytest.approx(noise, rel=0.15)
+    # Four coefficients leave an error of about 0.09 of the noise.
+    assert np.sqrt(np.mean((post.mean(x) - f) ** 2)) < noise / 4
