@@ -54,7 +54,8 @@ def normal_cdf(x: ArrayLike, cells: ArrayLike, spread: ArrayLike, shift: ArrayLi
     if not unsettled.any():
         return result
     narrow, wide = unsettled & (sd < _NARROW), unsettled & (sd >= _NARROW)
-    result[narrow] = _shifted_gamma_cdf(x[narrow] - 1, variance[narrow], third[narrow])
+    if narrow.any():
+        result[narrow] = _shifted_gamma_cdf(x[narrow] - 1, variance[narrow], third[narrow])
     result[wide] = _invert(x[wide], sd[wide], cells[wide], spread[wide], shift[wide])
     return result
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
 from scipy.special import softmax
 
 from bayesnb._inputs import Floats, as_count, as_number
@@ -80,7 +81,8 @@ class ExponentialFamily(CentredPrior["ExponentialFamilyPosterior"]):
     def _basis(self, places: Floats) -> Floats:
         """The cosines, scaled so that their coefficients are standard normal under the prior."""
         j = np.arange(1.0, self.terms + 1)
-        return np.cos(np.pi * places[:, None] * j) * (np.sqrt(2) * self.sd * j**-self.decay)
+        cosines = chebvander(np.cos(np.pi * places), self.terms)[:, 1:]  # cos(j t) = T_j(cos t)
+        return cosines * (np.sqrt(2) * self.sd * j**-self.decay)
 
     def _log_normalisers(self, coefficients: Floats, nodes: int) -> Floats:
         return _log_mean_exp(coefficients @ self._basis(_midpoints(nodes)).T)
@@ -131,7 +133,9 @@ def _graph(log_density: Floats) -> tuple[Floats, Floats]:
 def _log_mean_exp(values: Floats) -> Floats:
     """Along the last axis. The floor keeps clear of subnormal numbers, which are slow."""
     peak = values.max(axis=-1, keepdims=True)
-    return peak[..., 0] + np.log(np.exp(np.maximum(values - peak, -100)).mean(axis=-1))
+    terms = values - peak
+    np.exp(np.maximum(terms, -100, out=terms), out=terms)
+    return peak[..., 0] + np.log(terms.mean(axis=-1))
 
 
 @dataclass(frozen=True)

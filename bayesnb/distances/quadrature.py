@@ -76,7 +76,8 @@ def integrate(integrand: Integrand, p: Density, q: Density, level: float | None)
 
 def _crossings(p: Density, q: Density, level: float, left: Floats, right: Floats) -> Floats:
     """Where log p - log q passes the level inside a cell, by ever finer grids."""
-    for steps in (8, 64, 64):
+    first = 8 if left.size < _BATCH else 2  # so many cells are a fine grid already
+    for steps in (first, 64, 64):
         x = np.linspace(np.nextafter(left, right), np.nextafter(right, left), steps + 1)
         above = p._logpdf(x) > q._logpdf(x) + level + _CELL_ERROR
         crosses = above[:-1] != above[1:]

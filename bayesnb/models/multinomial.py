@@ -157,6 +157,8 @@ class Categorical(Multinomial):
 def _log_factorial(whole: Floats) -> Floats:
     """By table, when there are more numbers than possible values."""
     largest = int(np.max(whole, initial=0))
-    if largest >= np.size(whole) or (whole != np.floor(whole)).any():  # as tempered counts are not
-        return gammaln(whole + 1)
-    return gammaln(np.arange(largest + 1) + 1).take(whole.astype(np.intp))
+    if largest < np.size(whole):
+        floors = whole.astype(np.intp)
+        if floors.sum() == whole.sum():  # tempered counts have fractions, which would add up
+            return gammaln(np.arange(largest + 1) + 1).take(floors)
+    return gammaln(whole + 1)
