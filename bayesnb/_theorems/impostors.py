@@ -8,7 +8,7 @@ from bayesnb._theorems import sources
 from bayesnb._theorems.case import DOUBLINGS, TIE, Case, Verdict, raised, undeclared
 
 _LONGEST_EXPONENT = 1000  # beyond which a reason does not spell out the threshold
-_LOSE = "so fine theories cannot mimic the data and lose."
+_LOSE = "so fine theories cannot mimic the data, and they lose."
 
 
 def binary(case: Case) -> Verdict:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,13 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesnb._inputs import Floats
-from bayesnb.labs.axis import BOTTOM, LEFT, RIGHT, TOP
+from bayesnb.labs.axis import BOTTOM, LEFT, RIGHT, TOP, Axis
+from bayesnb.labs.panel import Panel
+from bayesnb.labs.rules import State
 from bayesnb.labs.spreadsheet import MAX_CHARACTERS, Spreadsheet
 from bayesnb.labs.typed import Typed
 
 _CHOICE = re.compile(r"\Acolumns (\d+) and (\d+) of\n")  # which may stand before a table
 _MARGIN = 0.15  # above and below the responses, as a share of their range
 _DATES_THAT_FIT = dict(Y=5, M=4, D=3, m=2, s=2, us=1)  # under a panel, by their last unit
+_DIGITS_KEPT = 13  # of a column's range, on the way to the unit square and back
+_ENDS = (LEFT, RIGHT), (BOTTOM, TOP)
 _WIDEST_TICK = 6  # characters that fit beside a panel
 
 _spreadsheet = lru_cache(maxsize=1)(Spreadsheet)  # so that choosing a column does not parse again
@@ -53,14 +58,44 @@ class Pairs:
         """How high these responses stand, on a scale from 0 to 1 that holds the data."""
         return ((np.asarray(y) - self.y.min()) / np.ptp(self.y) + _MARGIN) / (1 + 2 * _MARGIN)
 
+    def in_units(self, across: Floats, up: Floats) -> tuple[NDArray[Any], Floats]:
+        """The covariates and responses at these places. Dates are ISO text, to a millisecond."""
+        y = _along(self.y, up * (1 + 2 * _MARGIN) - _MARGIN)
+        if self.x.dtype.kind != "M":
+            return _along(self.x, across), y
+        times = self.x.min() + across * np.ptp(self.x)
+        times = (times + np.timedelta64(500, "us")).astype("datetime64[ms]")
+        return np.where(np.isnat(times), "", np.datetime_as_string(times)), y
+
+    def ticks(self) -> list[dict[str, float]]:
+        """For each axis, a few round values as text, and their places."""
+        x, x_texts = _dates(self.x) if self.x.dtype.kind == "M" else _ticks(self.x)
+        y, y_texts = _ticks(self.y)
+        axes = (x_texts, self.across(x)), (y_texts, self.up(y))
+        return [dict(zip(texts, places.tolist(), strict=True)) for texts, places in axes]
+
+    def relabelled(self, panel: Panel) -> Panel:
+        """The panel with these columns' names and ticks."""
+        x_name, y_name = (name.replace("$", r"\$") for name in self.names)  # not mathtext
+        across, up = self.ticks()
+        panel = copy.copy(panel)
+        panel.x = Axis("x", x_name, panel.x.limits, panel.x.scale, across)
+        panel.y = Axis("y", y_name, panel.y.limits, panel.y.scale, up)
+        return panel
+
+
+def pairs_in(state: State) -> Pairs | None:
+    """The reader's data, if a lab in this state shows any."""
+    return next((value for value in state.values() if isinstance(value, Pairs)), None)
+
 
 class TwoColumns(Typed):
     """A table that the reader pastes or drops, and a choice of two of its columns.
 
     The lab's functions receive an object with the columns `x` and `y`, their `names`, and the
     number of rows `left_out` for a missing value. Axes never move, so give each panel the limits
-    (0, 1), and draw at ``data.across(x)`` and ``data.up(y)``. The control then relabels the axes
-    in the data's units. The table is never put in the page's address or history.
+    (0, 1), and draw at ``data.across(x)`` and ``data.up(y)``. The axes, saved figures and
+    exported numbers are then in the data's units. The table never enters the page's address.
 
     Parameters
     ----------
@@ -100,16 +135,23 @@ class TwoColumns(Typed):
         return {"private": True, "limit": MAX_CHARACTERS, "frame": [LEFT, RIGHT, TOP, BOTTOM]}
 
     def shown(self, value: Pairs) -> dict[str, Any]:
-        x, x_texts = _dates(value.x) if value.x.dtype.kind == "M" else _ticks(value.x)
-        y, y_texts = _ticks(value.y)
-        across = (LEFT + (RIGHT - LEFT) * value.across(x)).round(2).tolist()
-        up = (BOTTOM + (TOP - BOTTOM) * value.up(y)).round(2).tolist()
-        ticks = [[*zip(*each, strict=True)] for each in ((across, x_texts), (up, y_texts))]
+        ticks = [
+            [(round(start + (end - start) * place, 2), text) for text, place in axis.items()]
+            for axis, (start, end) in zip(value.ticks(), _ENDS, strict=True)
+        ]
         return _menu(self.text(value)) | {"names": value.names, "ticks": ticks}
 
     def report(self, text: str) -> dict[str, Any]:
         """A fault in one column must leave the reader free to choose another."""
         return _menu(text) | super().report(text)
+
+
+def _along(column: Floats, shares: Floats) -> Floats:
+    """Values at these shares of a column's range, rounded so that 1120 does not become 1119.99…."""
+    span = np.ptp(column)
+    digits = _DIGITS_KEPT - int(np.log10(span))
+    values = column.min() + shares * span
+    return np.array([round(value, digits) + 0.0 for value in values.tolist()])
 
 
 def _choice(text: str) -> tuple[Spreadsheet, list[int]]:

@@ -19,6 +19,7 @@ from matplotlib.transforms import ScaledTranslation
 from bayesnb._inputs import as_count, as_number
 from bayesnb.labs import drawing
 from bayesnb.labs.axis import FONT_SIZE
+from bayesnb.labs.columns import pairs_in
 from bayesnb.labs.description import Description
 from bayesnb.labs.errors import LabError, briefly
 from bayesnb.labs.palette import COLORS
@@ -40,7 +41,9 @@ def figure(
                 f"colors maps any of {', '.join(COLORS)} to a colour; not {role}={color!r}"
             )
     palette = {**COLORS, "truth": matplotlib.rcParams["text.color"], **colors}
-    drawn = list(zip(lab.panels, lab.shapes(), strict=True))
+    pairs = pairs_in(lab.state)
+    panels = map(pairs.relabelled, lab.panels) if pairs else lab.panels
+    drawn = list(zip(panels, lab.shapes(), strict=True))
     if panel is not None:
         drawn = [drawn[as_count(panel, "panel", at_most=len(drawn)) - 1]]
     width, height = (as_number(side, "size", above=0) for side in size or _size(len(drawn)))

@@ -11,6 +11,7 @@ import numpy as np
 
 from bayesnb._inputs import Floats
 from bayesnb.labs.axis import Axis
+from bayesnb.labs.columns import pairs_in
 from bayesnb.labs.description import Description
 from bayesnb.labs.marks import Bars, Mark, Series
 from bayesnb.labs.panel import Panel
@@ -19,13 +20,19 @@ COLUMNS = ["panel", "mark", "x", "y"]
 _FEW = 4
 
 
-def rows(lab: Description) -> list[tuple[int, str, float, float]]:
+def rows(lab: Description) -> list[tuple[int, str, float | str, float]]:
     """A row for each point drawn. A vertical line has no y, and a horizontal one no x."""
+    pairs = pairs_in(lab.state)
+
+    def points(xs: Floats, ys: Floats) -> Iterator[tuple[float | str, float]]:
+        x, y = pairs.in_units(xs, ys) if pairs else (xs, ys)
+        return zip(x.tolist(), y.tolist(), strict=True)
+
     return [
         (number, titled(name, part), x, y)
         for number, _, _, name, series in _marks(lab)
         for part, xs, ys in series
-        for x, y in zip(xs.tolist(), ys.tolist(), strict=True)
+        for x, y in points(xs, ys)
     ]
 
 

@@ -1,13 +1,16 @@
 """The reader's own table: pasted or dropped, fitted in the page, and kept there."""
 
+import io
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from bayesnb.labs import live, site
+import bayesnb as bn
+from bayesnb.labs import live, paper, site
 from bayesnb.labs.axis import BOTTOM, LEFT, RIGHT, TOP
 from bayesnb.labs.typed import resolved
 from bayesnb.publish import cells, files
@@ -120,6 +123,33 @@ def test_a_fault_is_named_and_another_column_can_be_chosen(page):
     assert "2024-03" in scales(page)
     page.get_by_label("table").fill("age,smokes\n20,no\n30,\n40,yes\n50,yes")
     says(page, "smokes against age: 3 rows. Rows left out for a missing value: 1.")
+
+
+def test_the_exported_numbers_are_in_the_units_of_the_table(page):
+    paste(page, TABLE)
+    says(page, "against secret dose")
+    page.get_by_label("band for").select_option(label="the mean of y")
+    page.locator('[data-settled="true"]').wait_for()
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Numbers (CSV)").click()
+    page.keyboard.press("Escape")
+    mean = pd.read_csv(download.value.path()).query("panel == 1 and mark == 'posterior mean'")
+    given = pd.read_csv(io.StringIO(TABLE), sep="\t")
+    assert mean.x.to_numpy() == pytest.approx(np.linspace(0, 59, 200))
+    expected = bn.fit(given.iloc[:, 1], given.iloc[:, 0]).mean(mean.x)
+    assert mean.y.to_numpy() == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_frame_gives_back_the_dates_and_a_figure_has_the_columns_scales(lab):
+    shown = lab.at(data="columns 2 and 1 of\n" + TABLE.replace("($)", "$_$"))
+    given, dots = pd.read_csv(io.StringIO(TABLE), sep="\t"), shown.to_frame().head(60)
+    assert pd.to_datetime(dots.x).tolist() == pd.to_datetime(given.day).tolist()
+    assert dots.y.tolist() == given.iloc[:, 1].tolist()
+    (ax,) = paper.figure(shown, None, 1, {}).axes
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("day", r"<b>yield</b> \$_\$")
+    ticks = {label.get_text(): label.get_position()[0] for label in ax.get_xticklabels()}
+    assert ticks["2024-03"] == pytest.approx(60 / 177)
 
 
 def test_each_tick_stands_where_its_value_is_drawn(lab):
