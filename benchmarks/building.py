@@ -16,6 +16,9 @@ from tests.support.book import ROOT
 from tests.support.browsing import chromium, confined_page
 from tests.support.watching import watched
 
+# Asked at each frame. A wait for a selector may look only twice a second.
+SHOWS = "(words) => document.querySelector('article')?.textContent.includes(words)"
+
 
 def timed_build(folder: Path) -> tuple[float, int]:
     """The seconds that a build takes, and the number of notebooks that it runs."""
@@ -37,7 +40,7 @@ def time_watching(folder: Path, chapter: Path) -> None:
             notebook.cells.append(cell)
             start = time.perf_counter()
             chapter.write_text(cells.text(notebook), encoding="utf-8")
-            tab.wait_for_selector(f"article:has-text('{words}')", timeout=600_000)
+            tab.wait_for_function(SHOWS, arg=words, timeout=600_000)
             return time.perf_counter() - start
 
         seconds = max(seconds_to_show(new_markdown_cell(f"Edit {i}."), f"Edit {i}.") for i in "123")

@@ -1,5 +1,6 @@
 """The licences of the third-party files on the site, and the page that shows them."""
 
+from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def write_page(app: Sphinx) -> None:
     app.builder.handle_page("licences", context, "licences.html")  # type: ignore[attr-defined]
 
 
+@cache
 def _installed(name: str, stem: str) -> bytes:
     found = [path for path in distribution(name).files or [] if path.stem == stem]
     return b"\n".join(path.read_binary() for path in found)

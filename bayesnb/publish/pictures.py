@@ -5,6 +5,7 @@ import html
 import io
 import posixpath
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -171,9 +172,10 @@ def thumbnail_name(picture: Picture) -> str:
     return f"labs/thumbnails/{picture.lab['name']}.webp"
 
 
-def thumbnail(picture: Picture) -> bytes:
-    """A small copy of a lab's still, on white."""
-    still = Image.open(io.BytesIO(base64.b64decode(picture.still))).convert("RGBA")
+@lru_cache(maxsize=256)  # under --watch, most saves change no still
+def thumbnail(png: str) -> bytes:
+    """A small copy, on white, of a lab's still in base 64."""
+    still = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGBA")
     small = Image.alpha_composite(Image.new("RGBA", still.size, "white"), still).convert("RGB")
     small.thumbnail(THUMBNAIL_PIXELS)
     encoded = io.BytesIO()

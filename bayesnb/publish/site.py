@@ -75,7 +75,8 @@ def write_labs(app: Sphinx, pages: Collection[str]) -> None:
     for picture in (each for each in pictures.PICTURES[app].values() if each.page in pages):
         texts |= picture.lab["files"]
         if picture.lab["kind"] == "lab":
-            files.write(static / pictures.thumbnail_name(picture), pictures.thumbnail(picture))
+            small = pictures.thumbnail(picture.still)
+            files.write(static / pictures.thumbnail_name(picture), small)
     for name, text in texts.items():
         files.write(static / "labs" / name, text)
 

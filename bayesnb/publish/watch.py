@@ -1,5 +1,6 @@
 """``bayesnb serve --watch``: one Sphinx stays loaded, and renders only the pages that change."""
 
+import gc
 import io
 import json
 import re
@@ -21,7 +22,7 @@ from bayesnb.publish.book import Book, companions
 from bayesnb.publish.build import sphinx_settings
 from bayesnb.publish.serve import listen
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.05
 SCRIPT = Path(__file__).parent / "theme" / "watch.js"
 SCRIPT_TAG = b'<script src="/watch.js"></script></body>'
 # Colours, and the line numbers that myst-nb makes up for a notebook.
@@ -76,12 +77,13 @@ class _Renderer:
         staging = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bayesnb-")))
         stack.enter_context(patch_docutils())
         stack.enter_context(docutils_namespace())
+        stack.callback(gc.unfreeze)
         config, _ = get_final_config(
             user_yaml=book.root / "_config.yml",
             cli_config=sphinx_settings(book),
             sourcedir=book.root,
         )
-        self.warnings = io.StringIO()
+        self.warnings, self.frozen = io.StringIO(), False
         self.unpublished: set[str] = set()
         self.galleries = {
             book.name(path) for path in book.pages() if b"{lab-gallery}" in path.read_bytes()
@@ -105,6 +107,11 @@ class _Renderer:
         self.app.build()
         if warnings := self.warnings.getvalue()[start:]:
             raise BookError(warnings)
+        if not self.frozen:
+            # Searching the whole book's trees for garbage would take a third of each later build.
+            gc.collect()
+            gc.freeze()
+            self.frozen = True
         self.unpublished.clear()
         return Path(self.app.outdir)
 

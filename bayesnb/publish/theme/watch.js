@@ -21,7 +21,7 @@
       if (message) document.body.append(notice);
       else notice.remove();
     }
-    setTimeout(look, status ? 200 : 2000);
+    setTimeout(look, status ? 100 : 2000);
   }
   look();
 })();
