@@ -1,8 +1,10 @@
 """Regression: fitting, simulating and importing, each beside what a user would otherwise run."""
 
+import os
 import subprocess
 import sys
 from functools import partial
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy import special, stats
@@ -135,9 +137,12 @@ def importing():
     def clock(modules):
         """Timed inside a new interpreter, so that starting Python flatters neither side."""
         code = f"from time import perf_counter as t; s = t(); import {modules}; print(t() - s)"
-        return float(subprocess.check_output([sys.executable, "-c", code]))
+        return float(subprocess.check_output([sys.executable, "-c", code], env=environment))
 
-    pairs = [(clock("bayesnb"), clock("numpy, scipy.special")) for _ in range(9)]
+    with TemporaryDirectory() as bytecode:  # for both sides, as after pip install
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
+        clock("bayesnb")
+        pairs = [(clock("bayesnb"), clock("numpy, scipy.special")) for _ in range(9)]
     ours, theirs = np.median(pairs, axis=0)
     figures = (
         f"{ours * 1e3:.3g} ms; numpy and scipy.special {theirs * 1e3:.3g} ms; "
