@@ -25,6 +25,7 @@ _COARSE = 1e-9  # a node that rounding moves by this share of its cell must be c
 _PIECES = 16  # into which a rough cell is cut
 _MOST_CUTS = 2**14
 _BATCH = 2**12  # cells at a time, which bounds the memory
+_FINE_GRID = 2**12  # cells, which are then narrow enough to show where two densities cross
 # Two rules on the same five nodes. Their difference is about the error of the worse.
 _LOBATTO_NODES = np.array([-1, -math.sqrt(3 / 7), 0, math.sqrt(3 / 7), 1])
 _LOBATTO, _SIMPSON = np.array([9, 49, 64, 49, 9]) / 90, np.array([1, 0, 4, 0, 1]) / 3
@@ -76,7 +77,7 @@ def integrate(integrand: Integrand, p: Density, q: Density, level: float | None)
 
 def _crossings(p: Density, q: Density, level: float, left: Floats, right: Floats) -> Floats:
     """Where log p - log q passes the level inside a cell, by ever finer grids."""
-    first = 8 if left.size < _BATCH else 2  # so many cells are a fine grid already
+    first = 8 if left.size < _FINE_GRID else 2
     for steps in (first, 64, 64):
         x = np.linspace(np.nextafter(left, right), np.nextafter(right, left), steps + 1)
         above = p._logpdf(x) > q._logpdf(x) + level + _CELL_ERROR

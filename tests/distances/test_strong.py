@@ -125,6 +125,19 @@ def test_total_variation_where_densities_cross(p, q):
     assert total_variation(p, q) == pytest.approx(np.abs(gaps).sum() / 2, abs=1e-7)
 
 
+@pytest.mark.parametrize("crowded_into", [1, 0.05])
+def test_total_variation_from_thousands_of_steps(crowded_into):
+    """Crowded steps leave one wide step, which the hump crosses twice."""
+    rng = np.random.default_rng(0)
+    edges = np.r_[0, np.sort(rng.random(5000)) * crowded_into, 1]
+    steps, hump = StepDensity(edges, np.r_[rng.gamma(2, size=5000), 2]), stats.beta(2, 2)
+    # The hump, 6x(1 - x), is above a height h within this distance of 1/2.
+    reach = np.sqrt(np.maximum(1 / 4 - steps.heights / 6, 0))
+    low, high = (np.clip(0.5 + side * reach, edges[:-1], edges[1:]) for side in (-1, 1))
+    excess = hump.cdf(high) - hump.cdf(low) - steps.heights * (high - low)
+    assert total_variation(steps, hump) == close(excess.sum())
+
+
 def test_a_huge_divergence():
     wanted = np.exp(81 / 2) - np.log(3) - stats.lognorm.entropy(3)
     assert kl(stats.lognorm(3), stats.weibull_min(3)) == pytest.approx(wanted, rel=1e-6)
